@@ -1,0 +1,105 @@
+// Builds dist/. `--watch` rebuilds on change; `--only a,b` builds just those targets.
+import { existsSync } from 'node:fs';
+import { readdir, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import * as esbuild from 'esbuild';
+
+process.chdir(import.meta.dirname);
+const { values: flags } = parseArgs({ options: { watch: { type: 'boolean' }, only: { type: 'string' } } });
+const wanted = (name) => !flags.only || flags.only.split(',').includes(name);
+
+const shared = {
+  bundle: true,
+  minify: !flags.watch,
+  sourcemap: flags.watch,
+  metafile: true,
+  logLevel: 'warning',
+};
+const node = {
+  ...shared,
+  platform: 'node',
+  target: 'node20',
+  external: ['@duckdb/node-bindings-*', '@vscode/ripgrep', 'pg-native', 'pg-cloudflare'],
+};
+
+// VS Code hands out its API through `require` alone before 1.100, so ES modules reach it that way.
+const vscodeThroughRequire = {
+  name: 'vscode-through-require',
+  setup(build) {
+    build.onResolve({ filter: /^vscode$/ }, ({ namespace }) =>
+      namespace === 'vscode' ? { path: 'vscode', external: true } : { path: 'api', namespace: 'vscode' },
+    );
+    build.onLoad({ filter: /./, namespace: 'vscode' }, () => ({
+      contents: "module.exports = require('vscode');",
+    }));
+  },
+};
+
+// Each `await import()` in the source becomes a chunk that loads on first use.
+const splitModules = {
+  ...node,
+  format: 'esm',
+  splitting: true,
+  outdir: 'dist',
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+};
+
+const workers = (await readdir('src', { recursive: true })).filter((file) => file.endsWith('.worker.ts'));
+
+const targets = {
+  loader: {
+    ...node,
+    entryPoints: ['src/extension.ts'],
+    outfile: 'dist/extension.cjs',
+    bundle: false,
+    external: [],
+    format: 'cjs',
+  },
+  editor: {
+    ...splitModules,
+    entryPoints: { 'vscode/activate': 'src/vscode/activate.ts' },
+    chunkNames: 'vscode/[name]-[hash]',
+    plugins: [vscodeThroughRequire],
+  },
+  cli: { ...splitModules, entryPoints: { cli: 'src/cli/main.ts' }, chunkNames: 'cli/[name]-[hash]' },
+  webview: {
+    ...shared,
+    entryPoints: ['webview/main.tsx', 'webview/chart/tab.ts'].filter(existsSync),
+    outbase: 'webview',
+    outdir: 'dist/webview',
+    format: 'esm',
+    splitting: true,
+    target: 'chrome120',
+    loader: { '.ttf': 'file' },
+  },
+  ...Object.fromEntries(
+    workers.map((file) => {
+      const name = path.basename(file, '.worker.ts');
+      const entryPoints = { [name]: path.join('src', file) };
+      return [
+        name,
+        { ...splitModules, entryPoints, outdir: 'dist/workers', chunkNames: `${name}/[name]-[hash]` },
+      ];
+    }),
+  ),
+};
+
+if (!flags.only) await rm('dist', { recursive: true, force: true });
+const chosen = Object.keys(targets).filter(wanted);
+
+// Files that cannot be bundled (wasm, character maps, native code) are copied by one script each.
+for (const file of existsSync('scripts/assets') ? await readdir('scripts/assets') : []) {
+  if (wanted(path.parse(file).name)) await (await import(`./scripts/assets/${file}`)).default();
+}
+
+if (flags.watch) {
+  for (const name of chosen) await (await esbuild.context({ ...targets[name], logLevel: 'info' })).watch();
+} else {
+  const results = await Promise.all(chosen.map((name) => esbuild.build(targets[name])));
+  // The packager writes third-party notices from this list.
+  const inputs = new Set(results.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
+  if (!flags.only) await writeFile('dist/inputs.json', JSON.stringify([...inputs]));
+}

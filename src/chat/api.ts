@@ -1,0 +1,103 @@
+import type { AgentEvent } from '../core/events.js';
+import type { Middleware } from '../core/middleware.js';
+import type { ChatModel } from '../core/model.js';
+import type { Tool, ToolResult } from '../core/tool.js';
+import type {
+  Attachment,
+  ChatStatus,
+  ChatSummary,
+  EndItem,
+  Mode,
+  Reply,
+  TranscriptItem,
+} from '../protocol/transcript.js';
+import type { ModelProfile } from '../workspace/settings.js';
+
+export interface UserInput {
+  text: string;
+  attachments?: Attachment[];
+  /** One line on what the user is looking at. */
+  editorState?: string;
+}
+
+export interface TurnOutcome {
+  status: EndItem['status'];
+  answer: string;
+  error?: string;
+}
+
+/** An open chat, as the sidebar and the CLI drive it. */
+export interface Chat {
+  readonly id: string;
+  /** In order. An item is replaced, never changed in place. */
+  readonly items: readonly TranscriptItem[];
+  status(): ChatStatus;
+  /** Gets the index of an item that was added or replaced, `reset` when items went away, or `status`. */
+  onChange(listener: (change: number | 'reset' | 'status') => void): () => void;
+  onEvent(listener: (event: AgentEvent) => void): () => void;
+
+  /** Runs a turn. It rejects only if the message could not be stored; other failures end in an `end` item. */
+  send(input: UserInput): Promise<TurnOutcome>;
+  /** During a run: `steer` reaches the model at its next step, `queue` starts the next turn. */
+  enqueue(input: UserInput, when: 'steer' | 'queue'): void;
+  unqueue(id: string): void;
+  /** Retry, Continue and Resume: goes on with a last turn that did not complete. */
+  resume(): Promise<TurnOutcome>;
+  stop(when?: 'now' | 'after_step'): Promise<void>;
+  /** Answers a question or plan item. Throws, and goes on waiting, if the reply is invalid (a cyclic plan). */
+  reply(itemId: string, reply: Reply): void;
+  compact(): Promise<void>;
+  /** Runs one tool through the approval chain, with no model. */
+  runTool(name: string, args: unknown): Promise<ToolResult>;
+
+  setMode(mode: Mode): void;
+  setModel(name: string): void;
+  /** Accept edits without review for the rest of the chat. */
+  setAcceptsEdits(on: boolean): void;
+  rename(title: string): void;
+
+  /** Goes back to just before a user item. To edit or regenerate, restore the conversation and send again. */
+  restore(userItemId: string, what: 'files' | 'conversation' | 'both'): Promise<void>;
+  /** Undoes the restore of files that a `restored` notice reports. */
+  undoRestore(noticeItemId: string): Promise<void>;
+  /** A changed file's text before this chat first changed it; empty if it did not exist. */
+  originalText(path: string): Promise<string>;
+  revertFile(path: string): Promise<void>;
+  /** Takes back the change that a tool item with a `memory` view made. */
+  undoMemory(toolItemId: string): Promise<void>;
+
+  /** The body of the latest request to the model. */
+  lastRequest(): Promise<unknown>;
+  toMarkdown(): string;
+  close(): Promise<void>;
+}
+
+export interface SubAgentDefinition {
+  name: string;
+  description: string;
+  instruction: string;
+  /** A name from `tiller.models`; the parent's model by default. */
+  model?: string;
+  allowedTools?: string[];
+}
+
+export interface AssistantOptions {
+  /** Makes the model for a profile whose `api` is `vscode`. */
+  editorModel?(profile: ModelProfile): Promise<ChatModel>;
+  /** What the CLI's flags grant. */
+  grants?: { permissions?: string[]; commands?: string[]; hosts?: string[] };
+}
+
+/** What all chats of one window share. */
+export interface Assistant {
+  /** Opens a stored chat or starts one. Throws if another window has it open. */
+  openChat(id?: string): Promise<Chat>;
+  /** This workspace's chats, newest first. */
+  listChats(query?: string): Promise<ChatSummary[]>;
+  deleteChat(id: string): Promise<void>;
+  /** Each of these returns a function that takes the registration back. */
+  registerTool(tool: Tool): () => void;
+  registerMiddleware(middleware: Middleware): () => void;
+  registerSubAgent(agent: SubAgentDefinition): () => void;
+  dispose(): Promise<void>;
+}

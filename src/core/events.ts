@@ -1,0 +1,29 @@
+import type { Usage } from './model.js';
+import type { Progress, ToolResult } from './tool.js';
+
+export type RunStatus = 'completed' | 'failed' | 'cancelled' | 'max_iterations';
+
+export interface RunOutcome {
+  status: RunStatus;
+  answer: string;
+  error?: string;
+  values: Record<string, unknown>;
+}
+
+export type EventBody =
+  | { type: 'token'; text: string }
+  | { type: 'reasoning'; text: string }
+  | { type: 'tool_call'; id: string; name: string; args: unknown }
+  | ({ type: 'tool_progress'; id: string } & Progress)
+  | ({ type: 'tool_result'; id: string; name: string; ok: boolean } & ToolResult)
+  /** Like `failover`, it voids the tokens of the attempt that failed. */
+  | { type: 'retry'; attempt: number; maxRetries: number; delayMs: number; error: string }
+  | { type: 'failover'; model: string; error: string }
+  | { type: 'usage'; model: string; usage: Usage }
+  | { type: 'warning'; text: string }
+  | { type: 'stage'; name: string }
+  | { type: 'custom'; name: string; data: unknown }
+  | ({ type: 'done' } & RunOutcome);
+
+/** `agent` is present on the events of a sub-agent. */
+export type AgentEvent = EventBody & { run: string; agent?: string };

@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { toolViewSchema } from '../protocol/views.js';
+
+const imageSchema = z.object({ mediaType: z.string(), /** Base64. */ data: z.string() });
+
+/** A provider's own fields (signatures, encrypted reasoning), replayed only to the model that made them. */
+const vendorSchema = z.record(z.string(), z.unknown());
+
+/** Marks messages 1 to 3 of a stage's opening, which adapters fold into one user message. */
+const skeletonSchema = z.object({ label: z.string().optional(), placeholder: z.boolean().optional() });
+
+const toolCallSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** As the model wrote them, valid JSON or not. */
+  arguments: z.string(),
+  /** The output limit ended the reply, so the call must not run. */
+  cutOff: z.boolean().optional(),
+  vendor: vendorSchema.optional(),
+});
+
+export const messageSchema = z.discriminatedUnion('role', [
+  z.object({ role: z.literal('system'), content: z.string(), skeleton: skeletonSchema.optional() }),
+  z.object({
+    role: z.literal('user'),
+    content: z.string(),
+    images: z.array(imageSchema).optional(),
+    /** Written by Tiller to put the model back on course; no part of the dialogue. */
+    correction: z.boolean().optional(),
+    skeleton: skeletonSchema.optional(),
+  }),
+  z.object({
+    role: z.literal('assistant'),
+    content: z.string(),
+    reasoning: z.string().optional(),
+    toolCalls: z.array(toolCallSchema).optional(),
+    /** The protocol, endpoint and model that wrote it. */
+    origin: z.string().optional(),
+    vendor: vendorSchema.optional(),
+    skeleton: skeletonSchema.optional(),
+  }),
+  z.object({
+    role: z.literal('tool'),
+    callId: z.string(),
+    name: z.string(),
+    ok: z.boolean(),
+    content: z.string(),
+    images: z.array(imageSchema).optional(),
+    /** For the sidebar; never sent to a model. */
+    view: toolViewSchema.optional(),
+  }),
+]);
+
+/** Messages are never changed in place, so anything derived from one may be cached by its identity. */
+export type Message = z.infer<typeof messageSchema>;
+export type UserMessage = Extract<Message, { role: 'user' }>;
+export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
+export type ToolMessage = Extract<Message, { role: 'tool' }>;
+export type ToolCall = z.infer<typeof toolCallSchema>;
+export type Image = z.infer<typeof imageSchema>;
+
+export function correction(content: string): UserMessage {
+  return { role: 'user', content, correction: true };
+}
+
+/** The calls of the last reply that have no result yet. */
+export function openCalls(messages: readonly Message[]): ToolCall[] {
+  const replyAt = messages.findLastIndex((message) => message.role !== 'tool');
+  const reply = messages[replyAt];
+  if (reply?.role !== 'assistant') return [];
+  const answered = new Set(messages.slice(replyAt + 1).map((message) => (message as ToolMessage).callId));
+  return (reply.toolCalls ?? []).filter((call) => !answered.has(call.id));
+}

@@ -1,0 +1,90 @@
+import type { AssistantMessage, Message } from './messages.js';
+
+export type JsonSchema = Record<string, unknown>;
+
+/** A tool as a model is told of it. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+}
+
+export interface ModelRequest {
+  messages: readonly Message[];
+  tools: readonly ToolSpec[];
+}
+
+export type ModelDelta =
+  | { type: 'text'; text: string }
+  | { type: 'reasoning'; text: string }
+  /** More of a call's arguments. `index` is the call's place in the finished reply. */
+  | { type: 'arguments'; index: number; name: string; text: string }
+  /** Something that the user should know, such as a prompt that the server cut short. */
+  | { type: 'warning'; text: string };
+
+export interface Usage {
+  /** The whole prompt, cached tokens included. */
+  inputTokens: number;
+  outputTokens: number;
+  cachedTokens?: number;
+  cost?: number;
+}
+
+export interface ModelReply {
+  message: AssistantMessage;
+  /** Absent when the provider reported none. */
+  usage?: Usage;
+}
+
+export interface StreamOptions {
+  signal: AbortSignal;
+  onDelta?(delta: ModelDelta): void;
+}
+
+export interface ChatModel {
+  readonly name: string;
+  readonly contextWindow: number;
+  readonly vision: boolean;
+  /** Makes one attempt. Rejects with a `ModelError`, or with the signal's reason. */
+  stream(request: ModelRequest, options: StreamOptions): Promise<ModelReply>;
+  /** The body that `stream` sends for this request. */
+  wireBody?(request: ModelRequest): unknown | Promise<unknown>;
+}
+
+export type ModelErrorKind =
+  | 'auth'
+  | 'quota'
+  | 'rate_limit'
+  | 'server'
+  /** Nothing listens at the address, or its name or certificate is wrong. */
+  | 'unreachable'
+  /** The reply was reset, stalled, cut short or empty. */
+  | 'interrupted'
+  | 'overflow'
+  | 'refused';
+
+const RETRYABLE: ReadonlySet<ModelErrorKind> = new Set([
+  'rate_limit',
+  'server',
+  'unreachable',
+  'interrupted',
+]);
+
+/** The message holds the provider's own words and the next step, and never the key. */
+export class ModelError extends Error {
+  override readonly name = 'ModelError';
+  readonly retryable: boolean;
+  readonly retryAfterMs?: number;
+  readonly status?: number;
+
+  constructor(
+    readonly kind: ModelErrorKind,
+    message: string,
+    details: { status?: number; retryAfterMs?: number; retryable?: boolean } = {},
+  ) {
+    super(message);
+    this.status = details.status;
+    this.retryAfterMs = details.retryAfterMs;
+    this.retryable = details.retryable ?? RETRYABLE.has(kind);
+  }
+}

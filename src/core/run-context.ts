@@ -1,0 +1,25 @@
+import type { Cancellation } from './cancel.js';
+import type { AgentEvent } from './events.js';
+import type { Journal } from './journal.js';
+
+/** Values that belong to one run of one agent. They must be JSON, and they survive a resume. */
+export interface RunValues {
+  get(key: string): unknown;
+  set(key: string, value: unknown): void;
+  delete(key: string): void;
+  all(): Record<string, unknown>;
+}
+
+export interface RunContext {
+  readonly id: string;
+  /** The agent's name. */
+  readonly agent: string;
+  /** The run that started this one as a sub-agent. */
+  readonly parent?: RunContext;
+  readonly signal: AbortSignal;
+  readonly values: RunValues;
+  /** Puts a `custom` event into the run's stream. */
+  sendEvent(name: string, data?: unknown): void;
+  /** @internal What a sub-agent's run shares with this one. */
+  readonly link: { journal: Journal; cancellation: Cancellation; forward(event: AgentEvent): void };
+}

@@ -1,0 +1,160 @@
+import * as z from 'zod';
+import type { FileChangeSummary, ToolView } from './views.js';
+
+export const modeSchema = z.enum(['agent', 'plan', 'ask']);
+export type Mode = z.infer<typeof modeSchema>;
+
+/** What the user adds to a message. A file or folder is read when the message is sent. */
+export const attachmentSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('file'), path: z.string() }),
+  /** A selection, a symbol, problems, terminal output, git changes or a paste. */
+  z.object({
+    kind: z.literal('text'),
+    label: z.string(),
+    text: z.string(),
+    path: z.string().optional(),
+    line: z.number().optional(),
+  }),
+  z.object({ kind: z.literal('image'), label: z.string(), mediaType: z.string(), data: z.string() }),
+]);
+export type Attachment = z.infer<typeof attachmentSchema>;
+
+export const taskSchema = z.object({
+  id: z.string(),
+  description: z.string(),
+  doneWhen: z.string(),
+  dependencies: z.array(z.string()),
+  /** `cancelled` is a skipped task: unlike a failed one, it does not hold back its dependants. */
+  status: z.enum(['pending', 'in_progress', 'completed', 'failed', 'cancelled']),
+  result: z.string().optional(),
+});
+export type Task = z.infer<typeof taskSchema>;
+
+/** The user's answer to an item that waits. */
+export const replySchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('answer'), text: z.string() }),
+  /** `tasks` is the plan as the user edited it. */
+  z.object({ kind: z.literal('accept_plan'), tasks: z.array(taskSchema).optional() }),
+  /** With feedback the model plans again; without, the turn ends. */
+  z.object({ kind: z.literal('reject_plan'), feedback: z.string().optional() }),
+  z.object({ kind: z.literal('after_failure'), action: z.enum(['retry', 'skip', 'replan', 'finish']) }),
+]);
+export type Reply = z.infer<typeof replySchema>;
+
+export interface Spend {
+  inputTokens: number;
+  outputTokens: number;
+  cachedTokens: number;
+  /** In the currency of the model's `price`; absent when no price is known. */
+  cost?: number;
+}
+
+interface ItemBase {
+  id: string;
+  /** The tool item (a sub-agent or a plan's task) whose card this item is nested in. */
+  parent?: string;
+}
+
+export interface UserItem extends ItemBase {
+  kind: 'user';
+  text: string;
+  attachments: Attachment[];
+  /** Typed during a run: it belongs to the turn before it and cannot be rewound to. */
+  steering?: boolean;
+}
+
+export interface AssistantItem extends ItemBase {
+  kind: 'assistant';
+  text: string;
+  reasoning: string;
+  streaming: boolean;
+}
+
+export interface ToolItem extends ItemBase {
+  kind: 'tool';
+  name: string;
+  /** The argument that best says what the call is about: a path, a command, a query. */
+  subject: string;
+  args: unknown;
+  status: 'running' | 'ok' | 'failed';
+  /** The tail of live output while it runs, then the start of the result. */
+  output: string;
+  progress?: { message: string; fraction?: number };
+  view?: ToolView;
+  decision?: { allowed: boolean; reason: string };
+}
+
+export interface ReviewItem extends ItemBase {
+  kind: 'review';
+  reviewId: string;
+  files: (FileChangeSummary & { status: 'pending' | 'accepted' | 'rejected' | 'cancelled' })[];
+  reason?: string;
+}
+
+export interface QuestionItem extends ItemBase {
+  kind: 'question';
+  question: string;
+  options: string[];
+  waiting: boolean;
+  answer?: string;
+}
+
+export interface PlanItem extends ItemBase {
+  kind: 'plan';
+  goal: string;
+  /** In execution order. `blocked` marks a pending task behind a failed one. */
+  tasks: (Task & { blocked: boolean })[];
+  /** `proposed` waits for accept_plan or reject_plan, and `failed` for after_failure. */
+  status: 'drafting' | 'proposed' | 'rejected' | 'running' | 'failed' | 'finished' | 'stopped';
+}
+
+export interface NoticeItem extends ItemBase {
+  kind: 'notice';
+  notice:
+    | { type: 'retry'; attempt: number; maxRetries: number; retryAt: number; error: string }
+    | { type: 'failover'; model: string; error: string }
+    | { type: 'compacted' }
+    | { type: 'restored'; files: number; missed: string[] }
+    | { type: 'warning'; text: string };
+}
+
+/** Closes a turn. If it is the last item and did not complete, `Chat.resume` goes on from it. */
+export interface EndItem extends ItemBase {
+  kind: 'end';
+  status: 'completed' | 'failed' | 'cancelled' | 'max_iterations' | 'interrupted';
+  error?: string;
+  spend: Spend;
+}
+
+export type TranscriptItem =
+  UserItem | AssistantItem | ToolItem | ReviewItem | QuestionItem | PlanItem | NoticeItem | EndItem;
+
+/** Estimated tokens by part of the next request. */
+export interface ContextUse {
+  window: number;
+  parts: { system: number; tools: number; dialogue: number; results: number };
+}
+
+export interface ChatStatus {
+  id: string;
+  title: string;
+  running: boolean;
+  /** A question, plan, review or dialog is open. */
+  waiting: boolean;
+  mode: Mode;
+  model?: string;
+  acceptsEdits: boolean;
+  spend: Spend;
+  context?: ContextUse;
+  changedFiles: string[];
+  /** Messages typed during the run that the model has not seen yet. */
+  queued: { id: string; text: string; steers: boolean }[];
+}
+
+export interface ChatSummary {
+  id: string;
+  title: string;
+  updatedAt: number;
+  /** The text around a search's match, or why the chat could not be read. */
+  excerpt?: string;
+}

@@ -1,0 +1,57 @@
+import type { CallContext, Tool, ToolResult, Touches } from '../core/tool.js';
+import type { Fetch } from '../engines/http/fetch.js';
+import type { Host } from '../workspace/host.js';
+import type { Settings } from '../workspace/settings.js';
+import type { Changes, Files } from '../workspace/types.js';
+
+/** What lasts as long as an open chat. */
+export interface ChatServices {
+  host: Host;
+  files: Files;
+  /** Folders in Tiller's storage, for this chat alone and for this set of roots. They may not exist yet. */
+  storage: { chat: string; workspace: string };
+  /** The chat's one instance of a resource, made on first use and disposed of with the chat. */
+  use<T>(resource: Resource<T>): T;
+}
+
+/** Makes something that a chat's calls share, such as a worker process. Its `dispose` method, if any, is called. */
+export type Resource<T> = (services: ChatServices) => T;
+
+export interface ToolContext extends CallContext, ChatServices {
+  settings: Settings;
+  changes: Changes;
+  /** Passes each URL, redirect and resolved address through the approval chain. */
+  fetch: Fetch;
+  /** Puts something that shows only while the call runs to the approval chain. Throws if it is denied. */
+  approve(touches: Touches): Promise<void>;
+  /** False when the user runs the tool directly, with no model. */
+  inRun: boolean;
+  /** The approval chain let this command run only inside the sandbox. */
+  sandboxed: boolean;
+  model: { vision: boolean; contextWindow: number };
+  /** Reads a file with the tool that its type names. Undefined if no family claims the type. */
+  handOver(path: string): Promise<ToolResult> | undefined;
+}
+
+export interface WorkspaceTool<Args = unknown> extends Omit<Tool<Args, ToolContext>, 'touches'> {
+  touches?(args: Args, settings: Settings): Touches;
+  /** Sent with the first request. Every other built-in tool is deferred. */
+  everyday?: boolean;
+  /** Left out where this is false, as the editor's tools are in the CLI. */
+  available?(host: Host): boolean;
+}
+
+export interface ToolFamily {
+  name: string;
+  tools: WorkspaceTool[];
+  /**
+   * By lower-case extension, such as `.xlsx`: the tool that `read_file` hands over to (it takes `path`), and the
+   * two or three that load when the user names such a file.
+   */
+  fileTypes?: Record<string, { reader?: string; loads: string[] }>;
+}
+
+/** Infers the arguments' type from the schema. */
+export function defineTool<Args>(tool: WorkspaceTool<Args>): WorkspaceTool<Args> {
+  return tool;
+}

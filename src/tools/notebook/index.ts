@@ -1,0 +1,3 @@
+import type { ToolFamily } from '../define.js';
+
+export const notebookFamily: ToolFamily = { name: 'notebook', tools: [] };

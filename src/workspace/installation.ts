@@ -1,0 +1,14 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** A path under the installed `dist/` folder, wherever in the package this code was loaded from. */
+export function distPath(...parts: string[]): string {
+  let folder = path.dirname(fileURLToPath(import.meta.url));
+  while (!existsSync(path.join(folder, 'package.json'))) {
+    if (folder === path.dirname(folder))
+      throw new Error('Tiller cannot find its own files. Install it again.');
+    folder = path.dirname(folder);
+  }
+  return path.join(folder, 'dist', ...parts);
+}
