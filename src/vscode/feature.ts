@@ -1,0 +1,17 @@
+import type * as vscode from 'vscode';
+import type { Assistant } from '../chat/api.js';
+import type { Host } from '../workspace/host.js';
+import type { Reviews } from './review/reviews.js';
+import type { Sidebar } from './sidebar/sidebar.js';
+
+/** What the features of one window share. */
+export interface Extension {
+  context: vscode.ExtensionContext;
+  host: Host;
+  assistant: Assistant;
+  reviews: Reviews;
+  sidebar: Sidebar;
+}
+
+/** Registers commands and providers. It runs at activation, so it loads anything large inside its handlers. */
+export type Feature = (extension: Extension) => vscode.Disposable[];
