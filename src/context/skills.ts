@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { codeOf, messageOf } from '../core/errors.js';
+import type { Host } from '../workspace/host.js';
+import { parseFrontMatter } from './front-matter.js';
+import { namesIn, readSmallText } from './small-files.js';
+
+export interface Skill {
+  name: string;
+  description: string;
+  folder: string;
+}
+
+export const SKILL_FILE = 'SKILL.md';
+// Tiller's own folder, then those where other agents keep the same format.
+const PROJECT_FOLDERS = ['.tiller', '.agents', '.github', '.claude'];
+const MAX_FILE_BYTES = 256 * 1024;
+// The format's own limits. Both parts are sent with every request.
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,63}$/u;
+const MAX_DESCRIPTION_CHARACTERS = 1024;
+
+/** Of two skills with one name, the workspace's wins over the user's. */
+export async function findSkills(
+  host: Pick<Host, 'userFolder'>,
+  roots: readonly string[],
+): Promise<{ skills: Skill[]; warnings: string[] }> {
+  const homes = [
+    ...roots.flatMap((root) => PROJECT_FOLDERS.map((name) => path.join(root, name))),
+    host.userFolder,
+  ];
+  const warnings: string[] = [];
+  const folders = await Promise.all(
+    homes.map(async (home) => {
+      const names = await namesIn(path.join(home, 'skills'), warnings);
+      return names.map((name) => path.join(home, 'skills', name));
+    }),
+  );
+  const skills = new Map<string, Skill>();
+  for (const folder of folders.flat()) {
+    try {
+      const { skill } = await readSkill(folder);
+      if (!skills.has(skill.name)) skills.set(skill.name, skill);
+    } catch (error) {
+      // A loose file beside the skills, such as a README, is no skill and no fault.
+      if (codeOf(error) === 'ENOTDIR') continue;
+      const problem = codeOf(error) === 'ENOENT' ? 'The file is missing.' : messageOf(error);
+      warnings.push(`The skill ${path.join(folder, SKILL_FILE)} was skipped. ${problem}`);
+    }
+  }
+  return { skills: [...skills.values()], warnings };
+}
+
+export async function readSkill(folder: string): Promise<{ skill: Skill; instructions: string }> {
+  const { data, body } = await parseFrontMatter(
+    await readSmallText(path.join(folder, SKILL_FILE), MAX_FILE_BYTES),
+  );
+  const name = String(data.name ?? path.basename(folder));
+  if (!NAME.test(name)) throw new Error('Its name must be at most 64 letters, digits and hyphens.');
+  if (typeof data.description !== 'string' || !data.description.trim())
+    throw new Error('Start it with a header between --- lines whose "description:" says when to use it.');
+  const description = data.description.trim().replace(/\s+/g, ' ').slice(0, MAX_DESCRIPTION_CHARACTERS);
+  return { skill: { name, description, folder }, instructions: body };
+}

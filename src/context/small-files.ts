@@ -1,0 +1,21 @@
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { codeOf, messageOf } from '../core/errors.js';
+
+/** The sorted names in a folder that need not exist, less hidden ones. A failure becomes a warning. */
+export async function namesIn(folder: string, warnings: string[]): Promise<string[]> {
+  try {
+    return (await readdir(folder)).filter((name) => !name.startsWith('.')).sort();
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ENOTDIR')
+      warnings.push(`The folder ${folder} could not be read: ${messageOf(error)}`);
+    return [];
+  }
+}
+
+/** Reads a file that a user writes by hand, in whichever encoding their editor chose. */
+export async function readSmallText(file: string, maxBytes: number): Promise<string> {
+  const info = await stat(file);
+  if (!info.isFile()) throw new Error('It is not a file.');
+  if (info.size > maxBytes) throw new Error(`It is larger than ${maxBytes / 1024} KB.`);
+  return readFile(file, 'utf8');
+}
