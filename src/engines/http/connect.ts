@@ -1,0 +1,113 @@
+import dns from 'node:dns';
+import http from 'node:http';
+import type { LookupFunction, Socket } from 'node:net';
+import { codeOf } from '../../core/errors.js';
+import type { Route } from './network-error.js';
+import { hostnameOf, isLoopback, proxyAgent, type ProxySettings } from './proxy.js';
+
+const CONNECT_TIMEOUT_MS = 30_000;
+/** Under the five seconds after which many servers close an idle connection, so a reused one is alive. */
+const IDLE_CONNECTION_MS = 4000;
+const UNKNOWN_ISSUER = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/;
+
+export interface Exchange extends Route {
+  method: string;
+  headers: Record<string, string>;
+  body?: Uint8Array;
+  settings: ProxySettings;
+  /** The only addresses that a direct connection may use. */
+  pinned?: dns.LookupAddress[];
+  signal?: AbortSignal;
+}
+
+/** Connections are the process's, like its file handles: every chat draws on the same pools. */
+const pools = new Map<string, Promise<http.Agent>>();
+/** The servers that needed the system's certificates, with those certificates. */
+const issuers = new Map<string, string[]>();
+
+/** Sends one request and waits for the head of its reply. */
+export async function exchange(request: Exchange): Promise<http.IncomingMessage> {
+  const { origin } = request.url;
+  try {
+    return await attempt(request, issuers.get(origin));
+  } catch (error) {
+    if (!UNKNOWN_ISSUER.test(codeOf(error) ?? '')) throw error;
+    const certificates = await (await import('./certificates.js')).systemCertificates();
+    const reply = await attempt(request, certificates);
+    issuers.set(origin, certificates);
+    return reply;
+  }
+}
+
+async function attempt(request: Exchange, ca?: string[]): Promise<http.IncomingMessage> {
+  const { url, method, headers, body, proxy, pinned, settings, signal } = request;
+  const transport = url.protocol === 'https:' ? (await import('node:https')).default : http;
+  const options = {
+    method,
+    headers,
+    signal,
+    agent: await agentFor(request, transport.Agent),
+    lookup: pinned && !proxy ? pinnedLookup(hostnameOf(url), pinned) : undefined,
+    ...(ca && { ca }),
+    ...(proxy && settings.strictSsl === false && { rejectUnauthorized: false }),
+  };
+  return new Promise((resolve, reject) => {
+    // VS Code patches `request` to apply the operating system's proxy, and swaps the agent as it does so.
+    // That is wanted only where no setting has decided the route.
+    const outgoing =
+      proxy || isLoopback(url)
+        ? new http.ClientRequest({ ...options, ...addressOf(url) })
+        : transport.request({ ...options, ...addressOf(url) });
+    outgoing.on('response', resolve).on('error', reject).once('socket', limitConnecting).end(body);
+  });
+}
+
+function addressOf(url: URL): http.RequestOptions {
+  const defaultPort = url.protocol === 'https:' ? 443 : 80;
+  return {
+    protocol: url.protocol,
+    hostname: hostnameOf(url),
+    port: url.port || defaultPort,
+    defaultPort,
+    path: url.pathname + url.search,
+  };
+}
+
+function agentFor(request: Exchange, Agent: typeof http.Agent): Promise<http.Agent> {
+  const { url, proxy, settings, pinned } = request;
+  // A pooled connection may lead to an address that the guard has not seen.
+  if (pinned && !proxy) return Promise.resolve(new Agent());
+  const key = [
+    url.protocol,
+    ...(proxy ? [proxy.href, settings.authorization, settings.strictSsl] : []),
+  ].join();
+  let pool = pools.get(key);
+  if (!pool) {
+    pool = proxy
+      ? proxyAgent(url, proxy, settings)
+      : Promise.resolve(new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS }));
+    pools.set(key, pool);
+  }
+  return pool;
+}
+
+function pinnedLookup(name: string, addresses: dns.LookupAddress[]): LookupFunction {
+  return (hostname, options, done) => {
+    // Any other name is that of the operating system's proxy.
+    if (hostname !== name) return dns.lookup(hostname, options, done);
+    const [first] = addresses;
+    process.nextTick(() => {
+      if (!first) done(Object.assign(new Error(`${name} was not found`), { code: 'ENOTFOUND' }), []);
+      else if (options.all) done(null, addresses);
+      else done(null, first.address, first.family);
+    });
+  };
+}
+
+function limitConnecting(socket: Socket): void {
+  if (!socket.connecting) return;
+  const giveUp = (): unknown => socket.destroy(Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' }));
+  const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
+  const stop = (): void => clearTimeout(timer);
+  socket.once('connect', stop).once('close', stop);
+}
