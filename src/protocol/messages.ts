@@ -1,0 +1,154 @@
+import * as z from 'zod';
+import {
+  attachmentSchema,
+  modeSchema,
+  replySchema,
+  type Attachment,
+  type ChatStatus,
+  type ChatSummary,
+  type TranscriptItem,
+} from './transcript.js';
+import { locationSchema } from './views.js';
+
+const none = z.object({});
+const byId = z.object({ id: z.string() });
+const row = z.number().int().nonnegative();
+
+export const draftSchema = z.object({ text: z.string(), attachments: z.array(attachmentSchema) });
+export type Draft = z.infer<typeof draftSchema>;
+
+/** Everything that the webview may ask of the extension host, with its parameters. */
+export const requestSchemas = {
+  ready: none,
+  typing: none,
+  saveDraft: draftSchema,
+  send: draftSchema.extend({
+    withFile: z.boolean(),
+    withSelection: z.boolean(),
+    /** What becomes of the message if a run is under way. */
+    when: z.enum(['steer', 'queue']),
+  }),
+  unqueue: byId,
+  stop: z.object({ when: z.enum(['now', 'after_step']) }),
+  resume: none,
+  reply: byId.extend({ reply: replySchema }),
+  /** Runs again from the user's message at or before this item. */
+  rerun: byId.extend({ text: z.string().optional(), restoreFiles: z.boolean().optional() }),
+  restore: byId.extend({ what: z.enum(['files', 'conversation', 'both']) }),
+  undoRestore: byId,
+  undoMemory: byId,
+  copyAnswer: byId,
+  review: byId.extend({
+    action: z.enum(['accept', 'reject', 'show']),
+    path: z.string().optional(),
+    reason: z.string().optional(),
+  }),
+  showChanges: z.object({ path: z.string().optional() }),
+  revertFile: z.object({ path: z.string() }),
+  setMode: z.object({ mode: modeSchema }),
+  setModel: z.object({ name: z.string() }),
+  setAcceptsEdits: z.object({ on: z.boolean() }),
+  setUpModel: z.object({ preset: z.string().optional() }),
+  compact: none,
+  showLastRequest: none,
+  /** Answered by a `rows` push, which keeps its place among the deltas. */
+  loadRows: z.object({ from: row, to: row }),
+  loadLatest: none,
+  listChats: z.object({ query: z.string() }),
+  openChat: byId,
+  renameChat: byId.extend({ title: z.string().trim().min(1) }),
+  deleteChat: byId.extend({ title: z.string() }),
+  exportChat: byId,
+  searchMentions: z.object({ query: z.string() }),
+  resolveMention: z.object({ key: z.string() }),
+  listCommands: none,
+  pickFiles: none,
+  attachUris: z.object({ uris: z.array(z.string()) }),
+  storeFile: z.object({ name: z.string(), base64: z.string() }),
+  existingPaths: z.object({ paths: z.array(z.string()) }),
+  open: locationSchema,
+  openFolder: none,
+  copy: z.object({ text: z.string() }),
+  insertCode: z.object({ code: z.string() }),
+  applyCode: z.object({ code: z.string(), language: z.string() }),
+  chart: z.object({
+    action: z.enum(['open', 'save']),
+    title: z.string().optional(),
+    spec: z.record(z.string(), z.unknown()),
+  }),
+};
+
+/** The requests that answer with a value. */
+interface Results {
+  listChats: ChatSummary[];
+  searchMentions: Mention[];
+  resolveMention: Attachment;
+  listCommands: SlashCommand[];
+  pickFiles: Attachment[];
+  attachUris: Attachment[];
+  storeFile: Attachment;
+  existingPaths: string[];
+}
+
+export type Method = keyof typeof requestSchemas;
+export type Params<M extends Method> = z.infer<(typeof requestSchemas)[M]>;
+export type Result<M extends Method> = M extends keyof Results ? Results[M] : unknown;
+export type Handlers = { [M in Method]: (params: Params<M>) => Result<M> | PromiseLike<Result<M>> };
+
+export const requestSchema = z.object({
+  id: z.number(),
+  method: z.keyof(z.object(requestSchemas)),
+  params: z.unknown(),
+});
+
+export interface Mention {
+  key: string;
+  kind: 'file' | 'folder' | 'symbol' | 'problems' | 'terminal' | 'git' | 'resource';
+  label: string;
+  detail?: string;
+}
+
+export interface SlashCommand {
+  name: string;
+  description: string;
+}
+
+export interface Setup {
+  models: string[];
+  presets: { id: string; label: string }[];
+  hasFolder: boolean;
+  /** Why the settings could not be read. */
+  problem?: string;
+}
+
+export interface ActiveEditor {
+  path: string;
+  selection?: { from: number; to: number };
+}
+
+/** Rows are the transcript's outermost items. Each is followed here by the items nested in it. */
+export interface Rows {
+  from: number;
+  total: number;
+  items: TranscriptItem[];
+}
+
+export type Delta =
+  /** `row` is absent for a nested item. */
+  | { kind: 'item'; item: TranscriptItem; row?: number }
+  /** Streamed text, which belongs at offset `at`. */
+  | { kind: 'text'; id: string; field: 'text' | 'reasoning'; at: number; text: string };
+
+/** Everything that the extension host tells the webview. */
+export type Push =
+  | { type: 'response'; id: number; result?: unknown; error?: string }
+  | { type: 'chat'; rows: Rows; status: ChatStatus }
+  | { type: 'rows'; rows: Rows }
+  | { type: 'deltas'; deltas: Delta[]; total: number; status?: ChatStatus }
+  | { type: 'setup'; setup: Setup }
+  | { type: 'editor'; editor?: ActiveEditor }
+  | { type: 'saved'; draft: Draft; prompts: string[] }
+  /** Adds to the draft, and moves the focus to it. */
+  | { type: 'compose'; text?: string; attachments?: Attachment[] }
+  | { type: 'history' }
+  | { type: 'problem'; text: string };
