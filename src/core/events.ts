@@ -11,7 +11,8 @@ export interface RunOutcome {
 }
 
 export type EventBody =
-  | { type: 'token'; text: string }
+  /** `tool` is present when the text is an argument that streams, such as the answer of `final_answer`. */
+  | { type: 'token'; text: string; tool?: string }
   | { type: 'reasoning'; text: string }
   | { type: 'tool_call'; id: string; name: string; args: unknown }
   | ({ type: 'tool_progress'; id: string } & Progress)

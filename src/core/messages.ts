@@ -27,6 +27,8 @@ export const messageSchema = z.discriminatedUnion('role', [
     images: z.array(imageSchema).optional(),
     /** Written by Tiller to put the model back on course; no part of the dialogue. */
     correction: z.boolean().optional(),
+    /** Typed during a run: it adds to the live request instead of replacing it. */
+    steering: z.boolean().optional(),
     skeleton: skeletonSchema.optional(),
   }),
   z.object({
@@ -46,6 +48,8 @@ export const messageSchema = z.discriminatedUnion('role', [
     ok: z.boolean(),
     content: z.string(),
     images: z.array(imageSchema).optional(),
+    /** It ends the run, as its answer. */
+    final: z.boolean().optional(),
     /** For the sidebar; never sent to a model. */
     view: toolViewSchema.optional(),
   }),
@@ -63,11 +67,36 @@ export function correction(content: string): UserMessage {
   return { role: 'user', content, correction: true };
 }
 
+/** A reply and the results of its calls. `at` is the reply's place. */
+export interface Step {
+  at: number;
+  reply: AssistantMessage;
+  results: ToolMessage[];
+}
+
+/** The step that the first `end` messages end with, if they end with one. */
+export function lastStep(messages: readonly Message[], end = messages.length): Step | undefined {
+  let at = end - 1;
+  while (messages[at]?.role === 'tool') at--;
+  const reply = messages[at];
+  if (reply?.role !== 'assistant' || reply.skeleton) return undefined;
+  return { at, reply, results: messages.slice(at + 1, end) as ToolMessage[] };
+}
+
 /** The calls of the last reply that have no result yet. */
 export function openCalls(messages: readonly Message[]): ToolCall[] {
-  const replyAt = messages.findLastIndex((message) => message.role !== 'tool');
-  const reply = messages[replyAt];
-  if (reply?.role !== 'assistant') return [];
-  const answered = new Set(messages.slice(replyAt + 1).map((message) => (message as ToolMessage).callId));
-  return (reply.toolCalls ?? []).filter((call) => !answered.has(call.id));
+  const step = lastStep(messages);
+  if (!step) return [];
+  const answered = new Set(step.results.map((result) => result.callId));
+  return (step.reply.toolCalls ?? []).filter((call) => !answered.has(call.id));
+}
+
+/** A call's arguments for display: an empty object if they are not a JSON object. */
+export function argumentsOf(call: ToolCall): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(call.arguments);
+    return typeof value === 'object' && value && !Array.isArray(value) ? { ...value } : {};
+  } catch {
+    return {};
+  }
 }

@@ -29,7 +29,7 @@ export interface StepContext extends RunContext {
   readonly model: ChatModel;
   readonly retry: RetryConfig;
   readonly failover?: FailoverConfig;
-  /** What the provider reported for the latest reply. */
+  /** What the provider reported for the latest reply, unless the history was rewritten since. */
   readonly usage?: Usage;
 }
 

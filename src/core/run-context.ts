@@ -10,16 +10,24 @@ export interface RunValues {
   all(): Record<string, unknown>;
 }
 
+export type RunLineage = Pick<RunContext, 'id' | 'agent' | 'parent'>;
+
 export interface RunContext {
   readonly id: string;
   /** The agent's name. */
   readonly agent: string;
   /** The run that started this one as a sub-agent. */
-  readonly parent?: RunContext;
+  readonly parent?: RunLineage;
   readonly signal: AbortSignal;
   readonly values: RunValues;
   /** Puts a `custom` event into the run's stream. */
   sendEvent(name: string, data?: unknown): void;
   /** @internal What a sub-agent's run shares with this one. */
-  readonly link: { journal: Journal; cancellation: Cancellation; forward(event: AgentEvent): void };
+  readonly link: {
+    journal: Journal;
+    cancellation: Cancellation;
+    forward(event: AgentEvent): void;
+    /** The id of the run that does a call's work: the same one again after a resume. */
+    delegate(callId: string): string;
+  };
 }

@@ -34,6 +34,10 @@ export interface ToolResult {
   view?: ToolView;
   /** What a program reads: the CLI's `--json`, or a middleware. */
   data?: unknown;
+  /** Deferred tools to send from the next step on. */
+  loads?: string[];
+  /** This result ends the run, as if the tool returned directly. */
+  final?: boolean;
 }
 
 export interface Progress {
@@ -49,6 +53,8 @@ export interface CallContext {
   readonly run: RunContext;
   /** Aborts on Stop and on the call's timeout. */
   readonly signal: AbortSignal;
+  /** How many calls the reply made. */
+  readonly batchSize: number;
   progress(update: Progress): void;
   /** Stops the call's clock while it waits for the user. */
   untimed<T>(wait: () => Promise<T>): Promise<T>;
@@ -58,7 +64,7 @@ export interface CallContext {
   gather(): Promise<void>;
   /**
    * Records durably that the call is about to change something, so that it never runs again after a crash.
-   * It is called for every tool that is neither `repeatable` nor `gathered`.
+   * It is called for every tool but those that are `repeatable` or `gathered`, or that only wait.
    */
   beginEffect(): Promise<void>;
 }
@@ -79,7 +85,7 @@ export interface Tool<Args = unknown, Context = CallContext> {
   repeatable?: boolean;
   /** Replaces the agent's timeout; 0 is none. */
   timeoutMs?: number;
-  /** It only waits (for an agent, a process or the user): it takes no slot, has no timeout and is never a loop. */
+  /** It only waits (for an agent, a process or the user): it takes no slot and has no timeout. */
   waits?: boolean;
   /** Its result ends the run, if it succeeds. */
   returnDirectly?: boolean;
@@ -87,6 +93,8 @@ export interface Tool<Args = unknown, Context = CallContext> {
   streamsArgument?: string;
   /** Not sent to the model until `tool_search` finds it. */
   deferred?: boolean;
+  /** Never sent and never found, but a call to it is handled. */
+  unlisted?: boolean;
   family?: string;
 }
 

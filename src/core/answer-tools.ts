@@ -1,0 +1,23 @@
+import * as z from 'zod';
+import { defineTool } from './tool.js';
+
+export const finalAnswer = defineTool({
+  name: 'final_answer',
+  description: 'End the turn with your answer.',
+  family: 'agent',
+  parameters: z.object({ answer: z.string() }),
+  repeatable: true,
+  returnDirectly: true,
+  streamsArgument: 'answer',
+  execute: ({ answer }) => answer,
+});
+
+export const think = defineTool({
+  name: 'think',
+  description: 'Reason before you act. Changes nothing.',
+  family: 'agent',
+  parameters: z.object({ reasoning: z.string() }),
+  repeatable: true,
+  streamsArgument: 'reasoning',
+  execute: ({ reasoning }) => reasoning,
+});

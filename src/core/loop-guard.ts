@@ -1,0 +1,79 @@
+import { correction, lastStep, type Message, type Step } from './messages.js';
+import type { Middleware, ModelState } from './middleware.js';
+
+const REPEATS_TO_CORRECT = 3;
+const REPEATS_TO_END = 5;
+const CORRECTIONS_TO_END = 3;
+
+/** Corrects a model that repeats itself, and ends a run that corrections do not help. */
+export const loopGuard: Middleware = {
+  name: 'loop-guard',
+  beforeModel(state, { step }) {
+    // Only this run's own steps count, so that Retry gets a fresh chance.
+    const steps = recentSteps(state.messages, Math.min(step - 1, REPEATS_TO_END));
+    const [last] = steps;
+    if (!last) return;
+    if (countWhile(steps, ({ corrected }) => corrected) >= CORRECTIONS_TO_END) {
+      throw new Error(
+        `The model did not follow ${CORRECTIONS_TO_END} corrections in a row. Reword the request, or try another model.`,
+      );
+    }
+    const repeats = countWhile(steps, (earlier) => isSameWork(earlier, last));
+    if (repeats < REPEATS_TO_CORRECT || last.results.length === 0 || isWaiting(last, state)) return;
+    const names = [...new Set(last.results.map(({ name }) => name))].join(', ');
+    if (repeats >= REPEATS_TO_END) {
+      throw new Error(
+        `The model is stuck in a loop: it repeated the same call to ${names} ${repeats} times with the same result. Give it a hint, or try another model.`,
+      );
+    }
+    if (repeats > REPEATS_TO_CORRECT) return;
+    const advice = `You have repeated the same call to ${names} ${repeats} times with the same result. Try a different approach, or say what blocks you.`;
+    return { ...state, messages: [...state.messages, correction(advice)] };
+  },
+};
+
+/** Newest first, back to the user's last words. */
+function recentSteps(messages: readonly Message[], limit: number): (Step & { corrected: boolean })[] {
+  const steps: (Step & { corrected: boolean })[] = [];
+  let end = messages.length;
+  while (steps.length < limit) {
+    const followedAt = end;
+    while (isCorrection(messages[end - 1])) end--;
+    const step = lastStep(messages, end);
+    if (!step) break;
+    steps.push({ ...step, corrected: end < followedAt });
+    end = step.at;
+  }
+  return steps;
+}
+
+function isCorrection(message: Message | undefined): boolean {
+  return message?.role === 'user' && message.correction === true;
+}
+
+function countWhile<T>(items: T[], holds: (item: T) => boolean): number {
+  const first = items.findIndex((item) => !holds(item));
+  return first === -1 ? items.length : first;
+}
+
+function isSameWork(a: Step, b: Step): boolean {
+  const calls = b.reply.toolCalls ?? [];
+  return (
+    a.results.length === b.results.length &&
+    a.results.every(({ content }, index) => content === b.results[index]?.content) &&
+    (a.reply.toolCalls ?? []).every(
+      (call, index) => call.name === calls[index]?.name && call.arguments === calls[index].arguments,
+    )
+  );
+}
+
+/** A process that still runs may yet print something new. */
+function isWaiting({ results }: Step, { tools, deferredTools }: ModelState): boolean {
+  return results.some(
+    ({ name, ok, view }) =>
+      ok &&
+      view?.kind === 'command' &&
+      view.exitCode === undefined &&
+      [...tools, ...deferredTools].some((tool) => tool.name === name && tool.waits),
+  );
+}

@@ -1,0 +1,41 @@
+import type { ActiveRun } from './active-run.js';
+import type { Equipment } from './equip.js';
+import type { RunOutcome } from './events.js';
+import { lastStep, openCalls, type Message } from './messages.js';
+import { ModelStep } from './model-step.js';
+import { runCalls } from './tool-step.js';
+
+const DEFAULT_MAX_ITERATIONS = 20;
+
+/** Calls the model and runs tools until the run ends. It goes by the history alone, so it can start anywhere. */
+export async function loop(
+  run: ActiveRun,
+  equipment: Equipment,
+  resumed: boolean,
+): Promise<Pick<RunOutcome, 'status' | 'answer'>> {
+  const { config, state, context } = run;
+  const { cancellation } = context.link;
+  for (let step = 1; ; step++) {
+    await runCalls(run, equipment);
+    const answer = step > 1 || resumed ? answerOf(state.messages) : undefined;
+    if (answer !== undefined) return { status: 'completed', answer };
+    context.signal.throwIfAborted();
+    if (cancellation.stopsAt('after_tools')) return { status: 'cancelled', answer: '' };
+    if (step > (config.maxIterations ?? DEFAULT_MAX_ITERATIONS))
+      return { status: 'max_iterations', answer: '' };
+
+    await new ModelStep(run, equipment, step).take();
+    // The calls stay open: a resume runs them, and a new message answers them as not run.
+    if (openCalls(state.messages).length > 0 && cancellation.stopsAt('after_model')) {
+      return { status: 'cancelled', answer: '' };
+    }
+  }
+}
+
+/** The text of a reply with no calls, or else the last result that returns directly. */
+function answerOf(messages: readonly Message[]): string | undefined {
+  const step = lastStep(messages);
+  if (!step) return undefined;
+  if (!step.reply.toolCalls?.length) return step.reply.content;
+  return step.results.findLast((result) => result.final)?.content;
+}

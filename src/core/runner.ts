@@ -1,0 +1,160 @@
+import { ActiveRun } from './active-run.js';
+import type { AgentConfig } from './agent.js';
+import { Cancellation, type CancelOptions } from './cancel.js';
+import { equip, recordTools, type Equipment } from './equip.js';
+import { messageOf } from './errors.js';
+import { EventQueue } from './event-queue.js';
+import type { AgentEvent, RunOutcome } from './events.js';
+import { newId } from './ids.js';
+import { emptyRunState, memoryJournal, type Journal, type RunState } from './journal.js';
+import { loop } from './loop.js';
+import { loopGuard } from './loop-guard.js';
+import { correction, type Message } from './messages.js';
+import type { RunLineage } from './run-context.js';
+import { asJson } from './run-values.js';
+import { closeCalls } from './tool-step.js';
+
+export interface RunOptions {
+  values?: Record<string, unknown>;
+  /** The id of an earlier run whose history this one goes on from. */
+  continues?: string;
+  /** Deferred tools to send from the first step on. */
+  preload?: readonly string[];
+  signal?: AbortSignal;
+  /** Gets each event at once, in place of the iterator. */
+  onEvent?(event: AgentEvent): void;
+  /** @internal */
+  id?: string;
+  /** @internal */
+  parent?: RunLineage;
+  /** @internal */
+  cancellation?: Cancellation;
+}
+
+/** A run starts at once, and its last event is `done`. Leaving the iteration early cancels it. */
+export interface AgentRun extends AsyncIterable<AgentEvent> {
+  readonly id: string;
+  /** Never rejects: a failure is an outcome. */
+  readonly outcome: Promise<RunOutcome>;
+  cancel(options?: CancelOptions): Promise<RunOutcome>;
+}
+
+type Ending = Omit<RunOutcome, 'values'>;
+
+export class Runner {
+  constructor(
+    private readonly config: AgentConfig,
+    private readonly journal: Journal = memoryJournal(),
+  ) {}
+
+  query(text: string, options?: RunOptions): AgentRun {
+    return this.run([{ role: 'user', content: text }], options);
+  }
+
+  run(messages: readonly Message[], options: RunOptions = {}): AgentRun {
+    const { id = newId(), continues, values = {}, preload = [] } = options;
+    const state = continues ? this.recall(continues) : emptyRunState();
+    return this.launch(id, state, options, async (run) => {
+      const entries = Object.entries(values).map(([key, value]) => [key, asJson(key, value)] as const);
+      run.commit({
+        type: 'run_start',
+        agent: run.context.agent,
+        continues,
+        values: Object.fromEntries(entries),
+      });
+      const equipment = await equip(run);
+      equipment.tools.load([...(state.tools?.sent ?? []), ...preload]);
+      recordTools(run, equipment.tools);
+      closeCalls(run);
+      await open(run, equipment, messages);
+      return complete(run, await loop(run, equipment, false));
+    });
+  }
+
+  /** Goes on with a run that was cancelled, failed, reached its limit or was cut off by a crash. */
+  resume(runId: string, options: RunOptions = {}): AgentRun {
+    const state = this.recall(runId);
+    const { ended } = state;
+    return this.launch(runId, state, options, async (run) => {
+      if (ended?.status === 'completed') return { status: ended.status, answer: ended.answer };
+      const equipment = await equip(run);
+      if (state.tools) equipment.tools.restore(state.tools);
+      const last = state.messages.at(-1);
+      if (ended && last?.role === 'assistant' && !last.toolCalls?.length) {
+        run.add(correction('You were interrupted. Go on from where you stopped.'));
+      }
+      return complete(run, await loop(run, equipment, true));
+    });
+  }
+
+  private recall(runId: string): RunState {
+    const state = this.journal.recall(runId);
+    if (!state) throw new Error(`There is no run "${runId}". Use the id of a run that this runner started.`);
+    return state;
+  }
+
+  private launch(
+    id: string,
+    state: RunState,
+    options: RunOptions,
+    work: (run: ActiveRun) => Promise<Ending>,
+  ): AgentRun {
+    const { parent, cancellation = new Cancellation() } = options;
+    const queue = new EventQueue<AgentEvent>();
+    const signal = options.signal
+      ? AbortSignal.any([options.signal, cancellation.signal])
+      : cancellation.signal;
+    const publish = options.onEvent ?? ((event: AgentEvent) => queue.push(event));
+    const wiring = { id, parent, journal: this.journal, cancellation, signal, publish };
+    const run = new ActiveRun(this.config, state, wiring, [loopGuard]);
+    const outcome = conclude(run, work).finally(() => queue.close());
+    return {
+      id,
+      outcome,
+      cancel(how) {
+        cancellation.request(how);
+        return outcome;
+      },
+      [Symbol.asyncIterator]: () => queue.read(() => cancellation.request()),
+    };
+  }
+}
+
+/** Puts the instruction and the input into the history. A continued history keeps all that did not change. */
+async function open(run: ActiveRun, { instruction }: Equipment, input: readonly Message[]): Promise<void> {
+  const { config, state, context } = run;
+  const [first, ...rest] = state.messages;
+  if (config.genModelInput) {
+    const values = context.values.all();
+    const opening = first ? input : await config.genModelInput({ instruction, messages: input, values });
+    return opening.forEach((message) => run.add(message));
+  }
+  const system: Message[] = instruction ? [{ role: 'system', content: instruction }] : [];
+  if (instruction) run.rewrite([...system, ...(first?.role === 'system' ? rest : state.messages)]);
+  input.forEach((message) => run.add(message));
+}
+
+async function complete(run: ActiveRun, ending: Ending): Promise<Ending> {
+  if (ending.status !== 'completed') return ending;
+  const { config, context, state } = run;
+  if (config.outputKey) context.values.set(config.outputKey, ending.answer);
+  for (const hook of run.middleware) {
+    await hook.afterAgent?.({ answer: ending.answer, messages: [...state.messages] }, context);
+  }
+  return ending;
+}
+
+async function conclude(run: ActiveRun, work: (run: ActiveRun) => Promise<Ending>): Promise<RunOutcome> {
+  const failed = (error: unknown): Ending => ({ status: 'failed', answer: '', error: messageOf(error) });
+  let ending = await work(run).catch((error: unknown): Ending =>
+    run.context.signal.aborted ? { status: 'cancelled', answer: '' } : failed(error),
+  );
+  try {
+    run.commit({ type: 'run_end', ...ending });
+  } catch (error) {
+    ending = failed(error);
+  }
+  const outcome = { ...ending, values: run.context.values.all() };
+  run.emit({ type: 'done', ...outcome });
+  return outcome;
+}

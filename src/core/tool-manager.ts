@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CallClock } from './call-clock.js';
+import { messageOf } from './errors.js';
+import type { ToolCall } from './messages.js';
+import type { Middleware, ToolInvocation } from './middleware.js';
+import type { ToolSpec } from './model.js';
+import { onlyLooks, type CallContext, type Tool, type ToolResult } from './tool.js';
+import { checkArguments } from './tool-arguments.js';
+import { toolSpec } from './tool-schema.js';
+import { abortable, Slots } from './waiting.js';
+
+export interface ToolExecution {
+  /** 0 is none. */
+  timeoutMs?: number;
+  /** Retries a tool that throws or times out, if it is safe to repeat. */
+  retryOnFail?: boolean;
+  maxRetries?: number;
+  /** The first wait. Each later one is twice as long. */
+  retryDelayMs?: number;
+  maxConcurrency?: number;
+}
+
+// Long enough for a command to be killed or a write to land, so that the result says what really happened.
+const WIND_DOWN_MS = 1500;
+
+/** Runs calls. Whatever goes wrong becomes a result that the model can act on. */
+export class ToolManager {
+  private readonly tools = new Map<string, Tool>();
+  private readonly slots: Slots;
+
+  constructor(
+    private readonly execution: ToolExecution = {},
+    private readonly middleware: readonly Middleware[] = [],
+  ) {
+    this.slots = new Slots(execution.maxConcurrency ?? 8);
+  }
+
+  /** Replaces a tool of the same name. */
+  register(tool: Tool): void {
+    this.tools.set(tool.name, tool);
+  }
+
+  unregister(name: string): void {
+    this.tools.delete(name);
+  }
+
+  get(name: string): Tool | undefined {
+    return this.tools.get(name);
+  }
+
+  toOpenAITools(): { type: 'function'; function: ToolSpec }[] {
+    return this.listed().map((tool) => ({ type: 'function', function: toolSpec(tool) }));
+  }
+
+  async execute(call: ToolCall, context: CallContext): Promise<ToolResult> {
+    try {
+      const tool = this.tools.get(call.name);
+      if (!tool) throw new Error(this.unknownTool(call.name));
+      const { args, ignored } = await checkArguments(call, tool);
+      const result = await this.wrapped({ id: call.id, name: call.name, args, tool }, context, 0);
+      if (ignored.length === 0 || tool.returnDirectly) return result;
+      return {
+        ...result,
+        text: `${result.text}\n(${call.name} has no parameter ${ignored.join(', ')}; it was ignored.)`,
+      };
+    } catch (error) {
+      return { ok: false, text: messageOf(error) };
+    }
+  }
+
+  private listed(): Tool[] {
+    return [...this.tools.values()].filter((tool) => !tool.unlisted);
+  }
+
+  private unknownTool(name: string): string {
+    const sent = this.listed().filter((tool) => !tool.deferred);
+    return `Unknown tool "${name}": it does not exist or is not allowed here. Use one of: ${sent.map((tool) => tool.name).join(', ')}.`;
+  }
+
+  private async wrapped(call: ToolInvocation, context: CallContext, depth: number): Promise<ToolResult> {
+    const wrapper = this.middleware[depth];
+    if (!wrapper) return this.withRetries(call, context);
+    const next = (inner: ToolInvocation): Promise<ToolResult> => this.wrapped(inner, context, depth + 1);
+    return wrapper.wrapToolCall ? wrapper.wrapToolCall(call, next, context) : next(call);
+  }
+
+  private async withRetries({ tool, args }: ToolInvocation, context: CallContext): Promise<ToolResult> {
+    const { retryOnFail = false, maxRetries = 3, retryDelayMs = 300 } = this.execution;
+    const { signal } = context;
+    const repeatable = tool.repeatable ?? onlyLooks(tool);
+    if (!repeatable && !tool.waits && tool.schedule !== 'gathered') await context.beginEffect();
+    // A gathered call waits for its neighbours, which could never start if it held the last slot.
+    const takesSlot = !tool.waits && tool.schedule !== 'gathered';
+    const attempt = (): Promise<ToolResult> => this.attempt(tool, args, context, repeatable);
+    for (let retry = 0; ; retry++) {
+      try {
+        return await (takesSlot ? this.slots.use(attempt) : attempt());
+      } catch (error) {
+        if (signal.aborted || !retryOnFail || !repeatable || retry >= maxRetries) throw error;
+        await abortable(sleep(retryDelayMs * 2 ** retry, undefined, { signal }), signal);
+      }
+    }
+  }
+
+  private async attempt(
+    tool: Tool,
+    args: unknown,
+    context: CallContext,
+    repeatable: boolean,
+  ): Promise<ToolResult> {
+    context.signal.throwIfAborted();
+    const timeoutMs = tool.waits ? 0 : (tool.timeoutMs ?? this.execution.timeoutMs ?? 0);
+    const controller = new AbortController();
+    const { signal } = controller;
+    const stop = (): void => controller.abort(context.signal.reason);
+    const clock = new CallClock(timeoutMs, () =>
+      controller.abort(
+        new Error(`${tool.name} timed out after ${timeoutMs} ms. Try a smaller piece of work.`),
+      ),
+    );
+    context.signal.addEventListener('abort', stop);
+    const timed: CallContext = {
+      ...context,
+      signal,
+      untimed: (wait) => clock.paused(wait),
+      gather: () => clock.paused(() => context.gather()),
+    };
+    const work = (async () => asResult(await tool.execute(args, timed)))();
+    try {
+      return await abortable(work, signal);
+    } catch (error) {
+      if (!signal.aborted || repeatable) throw error;
+      const late = await within(WIND_DOWN_MS, work);
+      if (!late)
+        throw new Error(`${messageOf(error)} The call may have done part of its work.`, { cause: error });
+      return context.signal.aborted
+        ? late
+        : { ...late, ok: false, text: `${messageOf(error)}\n${late.text}` };
+    } finally {
+      clock.stop();
+      context.signal.removeEventListener('abort', stop);
+    }
+  }
+}
+
+/** Tools of other extensions may be plain JavaScript, and return anything. */
+function asResult(value: unknown): ToolResult {
+  if (typeof value === 'string') return { text: value };
+  if (typeof (value as ToolResult | undefined)?.text === 'string') return value as ToolResult;
+  return { text: JSON.stringify(value) ?? '', data: value };
+}
+
+async function within<T>(limitMs: number, work: Promise<T>): Promise<T | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const limit = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), limitMs)));
+  return Promise.race([work, limit]).finally(() => clearTimeout(timer));
+}

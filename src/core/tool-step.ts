@@ -1,0 +1,68 @@
+import type { ActiveRun } from './active-run.js';
+import { recordTools, type Equipment } from './equip.js';
+import { argumentsOf, openCalls, type ToolCall } from './messages.js';
+import type { ToolResult } from './tool.js';
+import { runBatch, type Neighbours } from './tool-batch.js';
+
+const NOT_RUN = 'Not run: the turn was stopped first.';
+const UNKNOWN =
+  'The outcome is unknown: Tiller was interrupted while this call ran, and it may have done all, part or none of its work. Check before you repeat it.';
+
+/** Runs the open calls of the last reply. Each result is recorded before it is shown. */
+export async function runCalls(run: ActiveRun, equipment: Equipment): Promise<void> {
+  const { manager, tools, returnDirectly } = equipment;
+  const { signal, link } = run.context;
+  const calls = openCalls(run.state.messages);
+
+  const runCall = async (call: ToolCall, neighbours: Neighbours): Promise<void> => {
+    const { id, name } = call;
+    run.emit({ type: 'tool_call', id, name, args: argumentsOf(call) });
+    if (signal.aborted || run.state.effects.has(id)) return finish(run, call, notRun(run, call));
+    let ended = false;
+    const result = await manager.execute(call, {
+      ...neighbours,
+      callId: id,
+      run: run.context,
+      signal,
+      batchSize: calls.length,
+      progress: (update) => void (ended || run.emit({ type: 'tool_progress', id, ...update })),
+      untimed: (wait) => wait(),
+      async beginEffect() {
+        signal.throwIfAborted();
+        if (!run.state.effects.has(id)) run.commit({ type: 'effect', call: id });
+        await link.journal.sync();
+      },
+    });
+    ended = true;
+    if (result.loads) {
+      tools.load(result.loads);
+      recordTools(run, tools);
+    }
+    const direct = result.final || returnDirectly.has(name) || manager.get(name)?.returnDirectly;
+    finish(run, call, { ...result, final: (direct && result.ok !== false) || undefined });
+  };
+
+  await runBatch(calls, (name) => manager.get(name), runCall);
+}
+
+/** Answers the calls that an earlier run left open, without running them. */
+export function closeCalls(run: ActiveRun): void {
+  for (const call of openCalls(run.state.messages)) record(run, call, notRun(run, call));
+}
+
+function notRun({ state }: ActiveRun, { id }: ToolCall): ToolResult {
+  return { ok: false, text: state.effects.has(id) || state.delegates.has(id) ? UNKNOWN : NOT_RUN };
+}
+
+function finish(run: ActiveRun, call: ToolCall, result: ToolResult): void {
+  record(run, call, result);
+  run.emit({ type: 'tool_result', id: call.id, name: call.name, ...result, ok: result.ok ?? true });
+}
+
+function record(
+  run: ActiveRun,
+  { id, name }: ToolCall,
+  { ok = true, text, images, view, final }: ToolResult,
+): void {
+  run.add({ role: 'tool', callId: id, name, ok, content: text, images, view, final });
+}
