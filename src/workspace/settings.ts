@@ -46,8 +46,19 @@ export const serviceNameSchema = z.enum([
 export type ServiceName = z.infer<typeof serviceNameSchema>;
 
 export const mcpServerSchema = z.union([
-  z.object({ command: z.string(), args: z.array(z.string()).optional(), env: stringMap.optional() }),
-  z.object({ url: z.string(), headers: stringMap.optional() }),
+  z.object({
+    command: z.string(),
+    args: z.array(z.string()).optional(),
+    env: stringMap.optional(),
+    cwd: z.string().optional(),
+    timeoutMs: count.min(1).optional(),
+  }),
+  z.object({
+    url: z.string(),
+    headers: stringMap.optional(),
+    clientId: z.string().optional(),
+    timeoutMs: count.min(1).optional(),
+  }),
 ]);
 export type McpServerConfig = z.infer<typeof mcpServerSchema>;
 

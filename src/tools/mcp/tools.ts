@@ -1,0 +1,107 @@
+import { createHash } from 'node:crypto';
+import type { Tool as ServerTool } from '@modelcontextprotocol/client';
+import * as z from 'zod';
+import type { ToolResult, Touches } from '../../core/tool.js';
+import { contentOf, resourceContent, type Content } from '../../engines/mcp/content.js';
+import type { McpServer } from '../../engines/mcp/server.js';
+import { defineTool, type ToolContext, type WorkspaceTool } from '../define.js';
+
+// Providers refuse longer names and descriptions.
+const MAX_NAME_CHARACTERS = 64;
+const MAX_DESCRIPTION_CHARACTERS = 1024;
+const VIEW_CHARACTERS = 4000;
+const READ_RESOURCE = 'read_resource';
+
+export function toolsOf(server: McpServer): WorkspaceTool[] {
+  const { tools, readsResources } = server.catalog;
+  const addsReader = readsResources && !tools.some(({ name }) => name === READ_RESOURCE);
+  return [...tools.map((tool) => serverTool(server, tool)), ...(addsReader ? [resourceReader(server)] : [])];
+}
+
+/** A part that had to be changed to suit providers gets a hash, so that two names never become one. */
+function safeName(name: string, maxLength: number): string {
+  if (/^[\w-]+$/.test(name) && name.length <= maxLength) return name;
+  const hash = createHash('sha256').update(name).digest('hex').slice(0, 6);
+  return `${name.replace(/[^\w-]+/g, '_').slice(0, maxLength - 7)}_${hash}`;
+}
+
+/** A server's word that a tool only reads is not taken: every call needs `execute`, so it asks. */
+function shared(
+  server: McpServer,
+  tool: string,
+): Pick<WorkspaceTool, 'name' | 'family' | 'deferred' | 'permissions' | 'timeoutMs' | 'touches'> {
+  const family = `mcp__${safeName(server.name, 32)}`;
+  return {
+    name: `${family}__${safeName(tool, MAX_NAME_CHARACTERS - family.length - 2)}`,
+    family,
+    deferred: true,
+    permissions: ['execute'],
+    // The server's own limit applies, which progress extends.
+    timeoutMs: 0,
+    touches: (args): Touches => ({ detail: JSON.stringify(args, null, 2) }),
+  };
+}
+
+function serverTool(server: McpServer, tool: ServerTool): WorkspaceTool {
+  const { $schema: _, ...schema } = tool.inputSchema;
+  return {
+    ...shared(server, tool.name),
+    description: (tool.description ?? tool.title ?? tool.name).slice(0, MAX_DESCRIPTION_CHARACTERS),
+    parameters: { properties: {}, ...schema },
+    async execute(args, context): Promise<ToolResult> {
+      const call = { name: tool.name, arguments: args as Record<string, unknown> };
+      const { content, structuredContent, isError } = await server.request(
+        context.signal,
+        (client, options) =>
+          client.callTool(call, {
+            ...options,
+            onprogress: ({ progress, total, message }) =>
+              context.progress({ message, fraction: total ? progress / total : undefined }),
+          }),
+      );
+      const { text, images } = contentOf(content);
+      const structured = structuredContent === undefined ? '' : JSON.stringify(structuredContent);
+      return {
+        ...resultOf({ text: text || structured, images }, context),
+        ok: !isError,
+        data: structuredContent,
+      };
+    },
+  };
+}
+
+function resourceReader(server: McpServer): WorkspaceTool {
+  return defineTool({
+    ...shared(server, READ_RESOURCE),
+    description: `Read a resource of the MCP server ${server.name}. Without a uri, list its resources.`,
+    parameters: z.object({ uri: z.string().optional() }),
+    async execute({ uri }, context): Promise<ToolResult> {
+      const content = await server.request(context.signal, async (client, options): Promise<Content> => {
+        if (uri) return resourceContent(await client.readResource({ uri }, options));
+        const { resources } = await client.listResources(undefined, options);
+        const templates = await client.listResourceTemplates(undefined, options).catch(() => undefined);
+        const lines = [
+          ...resources.map(({ uri, name, description }) => `${uri}: ${description ?? name}`),
+          ...(templates?.resourceTemplates ?? []).map(
+            ({ uriTemplate, name, description }) => `${uriTemplate}: ${description ?? name}`,
+          ),
+        ];
+        return { text: lines.join('\n') || 'It lists no resources.', images: [] };
+      });
+      return resultOf(content, context);
+    },
+  });
+}
+
+function resultOf({ text, images }: Content, { model }: ToolContext): ToolResult {
+  const unseen = model.vision ? '' : ', which this model cannot see';
+  const note = images.length > 0 ? `[${images.length} image(s)${unseen}]` : '';
+  const all = [text, note].filter(Boolean).join('\n') || 'Done, with no output.';
+  const shown = all.length > VIEW_CHARACTERS ? `${all.slice(0, VIEW_CHARACTERS)}…` : all;
+  return {
+    text: all,
+    images: model.vision && images.length > 0 ? images : undefined,
+    // Indented, it is a code block whatever it holds.
+    view: { kind: 'markdown', markdown: shown.replace(/^/gm, '    ') },
+  };
+}
