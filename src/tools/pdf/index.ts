@@ -1,3 +1,9 @@
 import type { ToolFamily } from '../define.js';
+import { pdfExtract } from './pdf-extract.js';
+import { pdfInfo } from './pdf-info.js';
 
-export const pdfFamily: ToolFamily = { name: 'pdf', tools: [] };
+export const pdfFamily: ToolFamily = {
+  name: 'pdf',
+  tools: [pdfExtract, pdfInfo],
+  fileTypes: { '.pdf': { reader: 'pdf_extract', loads: ['pdf_extract', 'pdf_info'] } },
+};
