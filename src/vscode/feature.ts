@@ -8,7 +8,8 @@ import type { Sidebar } from './sidebar/sidebar.js';
 export interface Extension {
   context: vscode.ExtensionContext;
   host: Host;
-  assistant: Assistant;
+  /** Loads the agent on first need. */
+  assistant(): Promise<Assistant>;
   reviews: Reviews;
   sidebar: Sidebar;
 }

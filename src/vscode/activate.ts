@@ -1,0 +1,43 @@
+import * as vscode from 'vscode';
+import type { Assistant } from '../chat/api.js';
+import type { Host } from '../workspace/host.js';
+import { askCommands } from './ask/commands.js';
+import { Dialogs } from './dialogs.js';
+import type { Extension, Feature } from './feature.js';
+import { createHost } from './host/host.js';
+import { Placement } from './host/placement.js';
+import { reviewCommands } from './review/commands.js';
+import { Reviews } from './review/reviews.js';
+import { Sidebar } from './sidebar/sidebar.js';
+
+// prettier-ignore
+const FEATURES: Feature[] = [
+  askCommands,
+  reviewCommands,
+];
+
+let loaded: Promise<Assistant> | undefined;
+
+export function activate(context: vscode.ExtensionContext): { internals?: Extension } {
+  const dialogs = new Dialogs();
+  const placement = new Placement();
+  const reviews = new Reviews(placement);
+  const host = createHost(context, { dialogs, reviews, placement });
+  const assistant = (): Promise<Assistant> => (loaded ??= loadAssistant(host));
+  const sidebar = new Sidebar({ context, host, assistant, reviews, noteTyping: () => dialogs.noteTyping() });
+  const extension: Extension = { context, host, assistant, reviews, sidebar };
+  context.subscriptions.push(dialogs, placement, reviews, sidebar);
+  context.subscriptions.push(...FEATURES.flatMap((feature) => feature(extension)));
+  return { ...(context.extensionMode === vscode.ExtensionMode.Test && { internals: extension }) };
+}
+
+export async function deactivate(): Promise<void> {
+  await (await loaded)?.dispose();
+}
+
+async function loadAssistant(host: Host): Promise<Assistant> {
+  const { createAssistant } = await import('../chat/assistant.js');
+  return createAssistant(host, {
+    editorModel: async (profile) => (await import('./models/editor-model.js')).editorModel(profile),
+  });
+}

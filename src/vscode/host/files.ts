@@ -1,0 +1,88 @@
+import { rename } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import { codeOf, messageOf } from '../../core/errors.js';
+import type { FileStat, HostFiles } from '../../workspace/host.js';
+
+const { fs } = vscode.workspace;
+
+const NODE_CODES: Record<string, string> = {
+  FileNotFound: 'ENOENT',
+  FileExists: 'EEXIST',
+  FileNotADirectory: 'ENOTDIR',
+  FileIsADirectory: 'EISDIR',
+  NoPermissions: 'EACCES',
+};
+
+export const editorFiles: HostFiles = {
+  stat,
+  readBytes: (path) => withNodeCodes(fs.readFile(vscode.Uri.file(path))),
+  writeBytes: (path, bytes) => withNodeCodes(fs.writeFile(vscode.Uri.file(path), bytes)),
+  delete: (path) => withNodeCodes(fs.delete(vscode.Uri.file(path))),
+
+  async readDirectory(path) {
+    const entries = await withNodeCodes(fs.readDirectory(vscode.Uri.file(path)));
+    return entries.map(([name, type]) => ({ name, type: typeOf(type) }));
+  },
+
+  async rename(from, to) {
+    // VS Code deletes a target before it renames over it, which closes its editor and is not all-or-nothing.
+    if (await stat(to)) await rename(from, to);
+    else await withNodeCodes(fs.rename(vscode.Uri.file(from), vscode.Uri.file(to)));
+  },
+
+  configuredEncoding(path) {
+    const uri = vscode.Uri.file(path);
+    const encoding = vscode.workspace.getConfiguration('files', openDocument(path) ?? uri).get('encoding');
+    return typeof encoding === 'string' && !encoding.startsWith('utf8') ? encoding : undefined;
+  },
+
+  unsaved: () =>
+    new Map(
+      vscode.workspace.textDocuments
+        .filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file')
+        .map((document) => [document.uri.fsPath, document.getText()]),
+    ),
+
+  async saveEdited(path, expected, text) {
+    const document = openDocument(path);
+    if (document?.getText() !== expected) return false;
+    const edit = new vscode.WorkspaceEdit();
+    edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), text);
+    if (!(await vscode.workspace.applyEdit(edit))) return false;
+    if (!(await document.save()) && document.isDirty) {
+      throw new Error(`The edit to ${path} is in its editor, but VS Code could not save the file.`);
+    }
+    return true;
+  },
+};
+
+function openDocument(path: string): vscode.TextDocument | undefined {
+  const wanted = vscode.Uri.file(path).toString();
+  return vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === wanted);
+}
+
+async function stat(path: string): Promise<FileStat | undefined> {
+  try {
+    const { type, size, mtime } = await withNodeCodes(fs.stat(vscode.Uri.file(path)));
+    const danglingLink = type === vscode.FileType.SymbolicLink;
+    return danglingLink ? undefined : { type: typeOf(type), size, mtimeMs: mtime };
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+function typeOf(type: vscode.FileType): FileStat['type'] {
+  if (type & vscode.FileType.Directory) return 'directory';
+  return type & vscode.FileType.File ? 'file' : 'other';
+}
+
+async function withNodeCodes<T>(operation: Thenable<T>): Promise<T> {
+  try {
+    return await operation;
+  } catch (error) {
+    // VS Code has no code of its own for a full disk, but it keeps the system's words.
+    const code = /\b(E[A-Z]{3,}):/.exec(messageOf(error))?.[1] ?? NODE_CODES[codeOf(error) ?? ''];
+    throw Object.assign(new Error(messageOf(error), { cause: error }), { code });
+  }
+}

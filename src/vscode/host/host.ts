@@ -1,0 +1,55 @@
+import os from 'node:os';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Host } from '../../workspace/host.js';
+import { command } from '../commands.js';
+import { Dialogs } from '../dialogs.js';
+import { editorCode } from '../language/code.js';
+import { EditorDiagnostics } from '../language/diagnostics.js';
+import { editorNotebooks } from '../notebooks.js';
+import type { Reviews } from '../review/reviews.js';
+import { EditorTerminal } from '../terminal.js';
+import { editorFiles } from './files.js';
+import { Log } from './log.js';
+import type { Placement } from './placement.js';
+import { findRipgrep } from './ripgrep.js';
+import { proxySettings, UserSettings } from './user-settings.js';
+
+export interface HostParts {
+  dialogs: Dialogs;
+  reviews: Reviews;
+  placement: Placement;
+}
+
+export function createHost(context: vscode.ExtensionContext, { dialogs, reviews, placement }: HostParts): Host {
+  const settings = new UserSettings();
+  const log = new Log(settings);
+  const terminal = new EditorTerminal();
+  const diagnostics = new EditorDiagnostics(placement);
+  const showLog = command('tiller.showLog', () => log.show());
+  context.subscriptions.push(settings, log, terminal, diagnostics, showLog);
+
+  return {
+    machine: vscode.env.remoteName ? `${os.hostname()} (remote)` : os.hostname(),
+    home: context.globalStorageUri.fsPath,
+    userFolder: path.join(os.homedir(), '.tiller'),
+    settings: () => settings.read(),
+    roots: () =>
+      (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => (uri.scheme === 'file' ? uri.fsPath : [])),
+    trusted: () => vscode.workspace.isTrusted,
+    proxy: proxySettings,
+    ripgrepPath: findRipgrep,
+    log: (line) => log.write(line),
+    files: editorFiles,
+    terminal,
+    user: {
+      approve: (request, signal) => dialogs.approve(request, signal),
+      confirm: (question, signal) => dialogs.confirm(question, signal),
+      review: (request, signal) => reviews.review(request, signal),
+    },
+    secrets: log.guard(context.secrets),
+    diagnostics,
+    code: editorCode(placement),
+    notebooks: editorNotebooks,
+  };
+}

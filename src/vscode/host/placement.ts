@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+
+// Long enough to cover a pause for thought between two lines.
+const AT_WORK_MS = 10_000;
+
+/** Chooses where the agent opens an editor, so that it never takes the keyboard or the tab being typed in. */
+export class Placement implements vscode.Disposable {
+  private typed?: { at: number; column?: vscode.ViewColumn };
+  private readonly watcher = vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor }) => {
+    if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) {
+      this.typed = { at: Date.now(), column: textEditor.viewColumn };
+    }
+  });
+
+  /** The user is at work in the active editor. */
+  get busy(): boolean {
+    const { viewColumn } = vscode.window.tabGroups.activeTabGroup;
+    return this.typed?.column === viewColumn && Date.now() - this.typed.at < AT_WORK_MS;
+  }
+
+  options(): vscode.TextDocumentShowOptions {
+    return { preserveFocus: true, viewColumn: this.busy ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active };
+  }
+
+  dispose(): void {
+    this.watcher.dispose();
+  }
+}

@@ -1,0 +1,77 @@
+import * as vscode from 'vscode';
+
+/** Texts that the editor can open and change, held in memory, so that nothing reaches the disk. */
+export class Drafts implements vscode.FileSystemProvider, vscode.Disposable {
+  private readonly files = new Map<string, { bytes: Uint8Array; mtime: number }>();
+  private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  private readonly registration: vscode.Disposable;
+  private serial = 0;
+  readonly onDidChangeFile = this.changed.event;
+
+  constructor(
+    readonly scheme: string,
+    options: { isReadonly: boolean },
+  ) {
+    this.registration = vscode.workspace.registerFileSystemProvider(scheme, this, options);
+  }
+
+  /** The address keeps the file's path, from which the editor takes the language. */
+  add(path: string, text: string): vscode.Uri {
+    const query = `${Date.now().toString(36)}-${this.serial++}`;
+    const uri = vscode.Uri.file(path).with({ scheme: this.scheme, query });
+    // The byte order mark keeps the user's `files.encoding` from being applied to it.
+    this.files.set(uri.toString(), { bytes: Buffer.from(`\uFEFF${text}`), mtime: Date.now() });
+    return uri;
+  }
+
+  /** The text as the user has left it, saved or not. */
+  text(uri: vscode.Uri): string {
+    return documentAt(uri)?.getText() ?? new TextDecoder().decode(this.readFile(uri));
+  }
+
+  stat(uri: vscode.Uri): vscode.FileStat {
+    const { bytes, mtime } = this.find(uri);
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: bytes.length };
+  }
+
+  readFile(uri: vscode.Uri): Uint8Array {
+    return this.find(uri).bytes;
+  }
+
+  writeFile(uri: vscode.Uri, bytes: Uint8Array): void {
+    Object.assign(this.find(uri), { bytes, mtime: Date.now() });
+  }
+
+  delete(uri: vscode.Uri): void {
+    this.files.delete(uri.toString());
+  }
+
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from();
+  }
+
+  readDirectory(): [] {
+    return [];
+  }
+
+  createDirectory(): void {}
+
+  rename(uri: vscode.Uri): never {
+    throw vscode.FileSystemError.NoPermissions(uri);
+  }
+
+  dispose(): void {
+    this.registration.dispose();
+    this.changed.dispose();
+  }
+
+  private find(uri: vscode.Uri): { bytes: Uint8Array; mtime: number } {
+    const file = this.files.get(uri.toString());
+    if (!file) throw vscode.FileSystemError.FileNotFound(uri);
+    return file;
+  }
+}
+
+export function documentAt(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+}

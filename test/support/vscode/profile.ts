@@ -1,0 +1,52 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cp, mkdir, symlink, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { installExtension } from '../../../scripts/lib/code-server.mjs';
+
+export const REPOSITORY = fileURLToPath(new URL('../../..', import.meta.url));
+
+const scratch = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'tiller-editor-')));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
+const installed = new Map<string, Promise<string>>();
+
+export function scratchFolder(): string {
+  return mkdtempSync(path.join(scratch, 'window-'));
+}
+
+export async function writeFiles(folder: string, files: Record<string, string | Uint8Array>): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  for (const [name, content] of Object.entries(files)) {
+    await mkdir(path.dirname(path.join(folder, name)), { recursive: true });
+    await writeFile(path.join(folder, name), content);
+  }
+}
+
+/** An extensions folder with Tiller (the `TILLER_VSIX` package, else this checkout) and these unpacked ones. */
+export function extensionsFolder(version: string, others: string[]): Promise<string> {
+  const key = [version, ...others].join();
+  if (!installed.has(key)) installed.set(key, install(version, others));
+  return installed.get(key)!;
+}
+
+async function install(version: string, others: string[]): Promise<string> {
+  const folder = scratchFolder();
+  const extensions = path.join(folder, 'extensions');
+  for (const source of [path.join(REPOSITORY, 'test/support/remote-control'), ...others]) {
+    await cp(source, path.join(extensions, path.basename(source)), { recursive: true });
+  }
+  const vsix = process.env.TILLER_VSIX;
+  if (vsix) await installExtension(vsix, { version, userData: path.join(folder, 'user'), extensions });
+  else await symlink(REPOSITORY, path.join(extensions, 'tiller'));
+  return extensions;
+}
+
+/** An empty language pack: VS Code's own text stays English, and extensions load their translations. */
+export async function addLanguage(userData: string, locale: string): Promise<void> {
+  const translations = { vscode: path.join(userData, 'empty.i18n.json') };
+  await writeFiles(userData, {
+    'empty.i18n.json': JSON.stringify({ contents: {} }),
+    'languagepacks.json': JSON.stringify({ [locale]: { hash: 'empty', extensions: [], translations } }),
+  });
+}
