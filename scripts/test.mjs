@@ -36,7 +36,9 @@ const failures = [];
 const paths = positionals.filter((name) => !(name in CHECKS || name in SUITES));
 const unknown = paths.find((name) => !existsSync(name));
 if (unknown) {
-  console.error(`"${unknown}" is no file, folder or suite (${Object.keys({ ...CHECKS, ...SUITES }).join(', ')}).`);
+  console.error(
+    `"${unknown}" is no file, folder or suite (${Object.keys({ ...CHECKS, ...SUITES }).join(', ')}).`,
+  );
   process.exit(2);
 }
 
@@ -50,7 +52,9 @@ if (built) for (const name of suites) await runSuite(name);
 else totals.failed++;
 
 if (failures.length > 0) console.log(`\nFailed: ${failures.join(', ')}`);
-console.log(`\n${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ''}`);
+console.log(
+  `\n${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ''}`,
+);
 process.exit(totals.failed > 0 || totals.passed === 0 ? 1 : 0);
 
 function chosen(name) {
@@ -60,7 +64,9 @@ function chosen(name) {
 function filesOf(suite) {
   return (chosen(suite) ? ['test'] : paths)
     .flatMap((name) =>
-      statSync(name).isDirectory() ? readdirSync(name, { recursive: true }).map((file) => path.join(name, file)) : name,
+      statSync(name).isDirectory()
+        ? readdirSync(name, { recursive: true }).map((file) => path.join(name, file))
+        : name,
     )
     .filter((file) => /\.test\.tsx?$/.test(file) && suiteOf(file) === suite)
     .sort();

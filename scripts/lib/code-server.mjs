@@ -103,6 +103,8 @@ async function commandLine({ version = VERSIONS.newest, userData, extensions }) 
 
 function environment(additions) {
   // Started from an editor's terminal, code-server would hand its work to that editor.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(VSCODE_|PORT$|NODE_OPTIONS$)/.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(VSCODE_|PORT$|NODE_OPTIONS$)/.test(name),
+  );
   return { ...Object.fromEntries(inherited), EXTENSIONS_GALLERY: '{}', ...additions };
 }

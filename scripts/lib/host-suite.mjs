@@ -7,8 +7,8 @@ import { QUIET_SETTINGS, writeSettings } from './code-server.mjs';
 
 /** Runs mocha files inside the extension host, on an empty folder under `scratch`. */
 export async function runHostSuite(files, { scratch, env }) {
-  const [project, userData, extensions, output] = ['project', 'user', 'extensions', 'output.txt'].map((name) =>
-    path.join(scratch, name),
+  const [project, userData, extensions, output] = ['project', 'user', 'extensions', 'output.txt'].map(
+    (name) => path.join(scratch, name),
   );
   await Promise.all([mkdir(project), mkdir(extensions), writeFile(output, '')]);
   await writeSettings(userData, { ...QUIET_SETTINGS, 'files.autoSave': 'off' });

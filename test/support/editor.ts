@@ -7,7 +7,13 @@ import type * as vscode from 'vscode';
 import { launchBrowser } from '../../scripts/lib/browser.mjs';
 import { QUIET_SETTINGS, startCodeServer, VERSIONS, writeSettings } from '../../scripts/lib/code-server.mjs';
 import { eventually } from './eventually.js';
-import { scriptedServer, type Reply, type Responder, type ScriptedRequest, type ScriptedServer } from './scripted-server.js';
+import {
+  scriptedServer,
+  type Reply,
+  type Responder,
+  type ScriptedRequest,
+  type ScriptedServer,
+} from './scripted-server.js';
 import { addLanguage, extensionsFolder, REPOSITORY, scratchFolder, writeFiles } from './vscode/profile.js';
 
 const THEMES = {
@@ -73,7 +79,15 @@ export class Editor {
   constructor(private readonly options: EditorOptions = {}) {}
 
   async start(): Promise<void> {
-    const { files = {}, settings, theme = 'dark', locale, trusted = true, extensions = [], env } = this.options;
+    const {
+      files = {},
+      settings,
+      theme = 'dark',
+      locale,
+      trusted = true,
+      extensions = [],
+      env,
+    } = this.options;
     const version = VERSIONS[this.options.version ?? 'newest'];
     this.model = await scriptedServer((request) => this.nextReply(request));
     await writeFiles(this.folder, files ?? {});
@@ -147,7 +161,9 @@ export class Editor {
   }
 
   get composer(): Locator {
-    return this.sidebar.getByRole('textbox', { name: this.options.locale ? undefined : 'Message', exact: true }).last();
+    return this.sidebar
+      .getByRole('textbox', { name: this.options.locale ? undefined : 'Message', exact: true })
+      .last();
   }
 
   get dialog(): Locator {
@@ -194,7 +210,11 @@ export class Editor {
   /** Runs a function in the extension host. It sees only its arguments, and they and its result are JSON. */
   async evaluate<T, A>(script: (api: typeof vscode, argument: A) => T, argument?: A): Promise<Awaited<T>> {
     const body = JSON.stringify({ source: script.toString(), argument });
-    const response = await fetch(this.remoteControl, { method: 'POST', body, headers: { connection: 'close' } });
+    const response = await fetch(this.remoteControl, {
+      method: 'POST',
+      body,
+      headers: { connection: 'close' },
+    });
     const { value, error } = (await response.json()) as { value: Awaited<T>; error?: string };
     if (error) throw new Error(error);
     return value;
@@ -202,7 +222,10 @@ export class Editor {
 
   /** Waits for the command to end. For one that waits for the user, use `palette`. */
   async command(id: string, ...args: unknown[]): Promise<void> {
-    await this.evaluate(async (api, it) => void (await api.commands.executeCommand(it.id, ...it.args)), { id, args });
+    await this.evaluate(async (api, it) => void (await api.commands.executeCommand(it.id, ...it.args)), {
+      id,
+      args,
+    });
   }
 
   /** Runs a command as a user does, by its title. */
@@ -226,7 +249,10 @@ export class Editor {
 
   /** Changes a user setting. */
   async set(name: string, value: unknown): Promise<void> {
-    await this.evaluate((api, it) => api.workspace.getConfiguration().update(it.name, it.value, true), { name, value });
+    await this.evaluate((api, it) => api.workspace.getConfiguration().update(it.name, it.value, true), {
+      name,
+      value,
+    });
   }
 
   setTheme(theme: keyof typeof THEMES): Promise<void> {
@@ -261,7 +287,9 @@ export class Editor {
   private async connect(): Promise<void> {
     const item = this.page.locator('.statusbar-item', { hasText: 'remote-control' });
     this.remoteControl = (await item.textContent({ timeout: 4 * PATIENCE_MS }))!.trim().split(' ')[1]!;
-    await this.evaluate(async ({ extensions }) => void (await extensions.getExtension('tiller.tiller')!.activate()));
+    await this.evaluate(
+      async ({ extensions }) => void (await extensions.getExtension('tiller.tiller')!.activate()),
+    );
     await eventually(async () => assert.equal(await item.isVisible(), false));
   }
 }

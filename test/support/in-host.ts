@@ -12,7 +12,9 @@ export async function tiller(): Promise<Extension> {
 }
 
 /** Writes files into a new folder of the workspace, and gives a function from a name to its absolute path. */
-export async function folderWith(files: Record<string, string | Uint8Array> = {}): Promise<(name?: string) => string> {
+export async function folderWith(
+  files: Record<string, string | Uint8Array> = {},
+): Promise<(name?: string) => string> {
   const folder = await mkdtemp(path.join(vscode.workspace.workspaceFolders![0]!.uri.fsPath, 'case'));
   for (const [name, content] of Object.entries(files)) {
     await mkdir(path.dirname(path.join(folder, name)), { recursive: true });
@@ -22,7 +24,11 @@ export async function folderWith(files: Record<string, string | Uint8Array> = {}
 }
 
 /** Runs a tool through the approval chain, in a chat of its own that accepts edits unless told otherwise. */
-export async function runTool(name: string, args: unknown, { acceptsEdits = true } = {}): Promise<ToolResult> {
+export async function runTool(
+  name: string,
+  args: unknown,
+  { acceptsEdits = true } = {},
+): Promise<ToolResult> {
   const chat = await (await (await tiller()).assistant()).openChat();
   try {
     chat.setAcceptsEdits(acceptsEdits);

@@ -17,18 +17,30 @@ function provideCodeActions(
   context: vscode.CodeActionContext,
 ): vscode.CodeAction[] {
   const actions: vscode.CodeAction[] = [];
-  const diagnostics = context.diagnostics.filter(({ severity }) => severity <= vscode.DiagnosticSeverity.Warning);
+  const diagnostics = context.diagnostics.filter(
+    ({ severity }) => severity <= vscode.DiagnosticSeverity.Warning,
+  );
   if (diagnostics.length > 0) {
     const around = diagnostics.map((problem) => problem.range).reduce((a, b) => a.union(b));
-    const fix = action(vscode.l10n.t('Fix with Tiller'), QuickFix, 'tiller.fixProblem', [document.uri, around]);
+    const fix = action(vscode.l10n.t('Fix with Tiller'), QuickFix, 'tiller.fixProblem', [
+      document.uri,
+      around,
+    ]);
     actions.push(Object.assign(fix, { diagnostics }));
   }
   if (!range.isEmpty) {
-    actions.push(action(vscode.l10n.t('Ask agent about selection'), RefactorRewrite, 'tiller.askAboutSelection'));
+    actions.push(
+      action(vscode.l10n.t('Ask agent about selection'), RefactorRewrite, 'tiller.askAboutSelection'),
+    );
   }
   return actions;
 }
 
-function action(title: string, kind: vscode.CodeActionKind, command: string, args?: unknown[]): vscode.CodeAction {
+function action(
+  title: string,
+  kind: vscode.CodeActionKind,
+  command: string,
+  args?: unknown[],
+): vscode.CodeAction {
   return Object.assign(new vscode.CodeAction(title, kind), { command: { title, command, arguments: args } });
 }

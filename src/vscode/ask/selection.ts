@@ -22,11 +22,18 @@ export function rangeAttachment(document: vscode.TextDocument, range: vscode.Ran
     .map(({ severity, line, message }) => `${severity} on line ${line}: ${message}`);
 
   const text = document.getText(range);
-  const cut = text.length > MOST_CHARACTERS ? `[Cut after ${MOST_CHARACTERS} characters; read the file for the rest.]` : '';
+  const cut =
+    text.length > MOST_CHARACTERS
+      ? `[Cut after ${MOST_CHARACTERS} characters; read the file for the rest.]`
+      : '';
   return {
     kind: 'text',
     label: first === last ? `${name}:${first}` : `${name}:${first}-${last}`,
-    text: [text.slice(0, MOST_CHARACTERS), cut, problems.length > 0 ? `Problems here:\n${problems.join('\n')}` : '']
+    text: [
+      text.slice(0, MOST_CHARACTERS),
+      cut,
+      problems.length > 0 ? `Problems here:\n${problems.join('\n')}` : '',
+    ]
       .filter(Boolean)
       .join('\n\n'),
     ...(file.scheme === 'file' && { path: file.fsPath, line: cell ? undefined : first }),

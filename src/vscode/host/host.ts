@@ -21,7 +21,10 @@ export interface HostParts {
   placement: Placement;
 }
 
-export function createHost(context: vscode.ExtensionContext, { dialogs, reviews, placement }: HostParts): Host {
+export function createHost(
+  context: vscode.ExtensionContext,
+  { dialogs, reviews, placement }: HostParts,
+): Host {
   const settings = new UserSettings();
   const log = new Log(settings);
   const terminal = new EditorTerminal();
@@ -35,7 +38,9 @@ export function createHost(context: vscode.ExtensionContext, { dialogs, reviews,
     userFolder: path.join(os.homedir(), '.tiller'),
     settings: () => settings.read(),
     roots: () =>
-      (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => (uri.scheme === 'file' ? uri.fsPath : [])),
+      (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) =>
+        uri.scheme === 'file' ? uri.fsPath : [],
+      ),
     trusted: () => vscode.workspace.isTrusted,
     proxy: proxySettings,
     ripgrepPath: findRipgrep,

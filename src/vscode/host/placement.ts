@@ -19,7 +19,10 @@ export class Placement implements vscode.Disposable {
   }
 
   options(): vscode.TextDocumentShowOptions {
-    return { preserveFocus: true, viewColumn: this.busy ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active };
+    return {
+      preserveFocus: true,
+      viewColumn: this.busy ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active,
+    };
   }
 
   dispose(): void {

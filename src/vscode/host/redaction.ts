@@ -15,13 +15,18 @@ const CREDENTIALS = [
 export function redact(text: string, secrets: Iterable<string>): string {
   const known = [...secrets].filter(({ length }) => length >= SHORTEST_SECRET);
   const longestFirst = known.sort((a, b) => b.length - a.length);
-  return [...longestFirst, ...CREDENTIALS].reduce<string>((rest, secret) => rest.replaceAll(secret, MASK), text);
+  return [...longestFirst, ...CREDENTIALS].reduce<string>(
+    (rest, secret) => rest.replaceAll(secret, MASK),
+    text,
+  );
 }
 
 /** The values that the settings hold or name, any of which may be a key. */
 export function secretsIn(settings: Settings, environment: NodeJS.ProcessEnv): string[] {
   const variables = [
-    ...[...settings.models, ...Object.values(settings.services), settings.embeddings].map((it) => it.apiKeyEnv),
+    ...[...settings.models, ...Object.values(settings.services), settings.embeddings].map(
+      (it) => it.apiKeyEnv,
+    ),
     ...Object.values(settings.databases).map((database) => database.passwordEnv),
   ];
   const maps = [

@@ -11,7 +11,12 @@ type Place = vscode.Location | vscode.LocationLink;
 
 /** Symbols, definitions, references and renames, from whichever language servers the user has. */
 export function editorCode(placement: Placement): CodeIntelligence {
-  async function askAt<T>(provider: string, at: CodePosition, signal: AbortSignal, ...rest: unknown[]): Promise<T | undefined> {
+  async function askAt<T>(
+    provider: string,
+    at: CodePosition,
+    signal: AbortSignal,
+    ...rest: unknown[]
+  ): Promise<T | undefined> {
     const document = await openCurrent(at.path, signal);
     await awaitProject(document, placement, signal);
     return ask<T>(provider, signal, document.uri, new vscode.Position(at.line - 1, at.column - 1), ...rest);
@@ -53,7 +58,11 @@ export function editorCode(placement: Placement): CodeIntelligence {
 }
 
 /** An answer from a half-loaded project would miss references, and a rename would break them. */
-async function awaitProject(document: vscode.TextDocument, placement: Placement, signal: AbortSignal): Promise<void> {
+async function awaitProject(
+  document: vscode.TextDocument,
+  placement: Placement,
+  signal: AbortSignal,
+): Promise<void> {
   const loaded = async (): Promise<boolean> => !(await typescriptIsLoading(document, signal));
   if (await loaded()) return;
   await showCurrent(document.uri.fsPath, placement, signal);
@@ -63,7 +72,10 @@ async function awaitProject(document: vscode.TextDocument, placement: Placement,
 }
 
 function ask<T>(provider: string, signal: AbortSignal, ...args: unknown[]): Promise<T | undefined> {
-  return abortable(vscode.commands.executeCommand<T | undefined>(`vscode.execute${provider}`, ...args), signal);
+  return abortable(
+    vscode.commands.executeCommand<T | undefined>(`vscode.execute${provider}`, ...args),
+    signal,
+  );
 }
 
 function flatten(uri: vscode.Uri, symbols: vscode.DocumentSymbol[], container?: string): CodeSymbol[] {

@@ -65,7 +65,9 @@ export class EditorDiagnostics implements Diagnostics, vscode.Disposable {
   private async awaitReport(document: vscode.TextDocument, signal: AbortSignal): Promise<boolean> {
     const { languageId } = document;
     const silent = languageId === 'plaintext' || this.silentLanguages.has(languageId);
-    if (!(await until(() => this.reportedAt.has(document), silent ? SHORT_WAIT_MS : FIRST_REPORT_MS, signal))) {
+    if (
+      !(await until(() => this.reportedAt.has(document), silent ? SHORT_WAIT_MS : FIRST_REPORT_MS, signal))
+    ) {
       this.silentLanguages.add(languageId);
       return false;
     }

@@ -37,7 +37,10 @@ export async function typescriptProblems(
 }
 
 /** True while answers about this file would come from a server that sees no other file. */
-export async function typescriptIsLoading(document: vscode.TextDocument, signal: AbortSignal): Promise<boolean> {
+export async function typescriptIsLoading(
+  document: vscode.TextDocument,
+  signal: AbortSignal,
+): Promise<boolean> {
   const reply = await ask(document, 'completionInfo', { line: 1, offset: 1, prefix: '\0' }, signal);
   return servedBySyntaxServer.safeParse(reply).success;
 }
@@ -52,7 +55,9 @@ async function ask(
   if (!extension || !LANGUAGES.has(document.languageId)) return undefined;
   const reply = extension
     .activate()
-    .then(() => vscode.commands.executeCommand('typescript.tsserverRequest', request, { file: document.uri, ...args }));
+    .then(() =>
+      vscode.commands.executeCommand('typescript.tsserverRequest', request, { file: document.uri, ...args }),
+    );
   return abortable(
     Promise.resolve(reply).catch(() => undefined),
     signal,

@@ -28,7 +28,9 @@ export function reviewCommands({ reviews, sidebar }: Extension): vscode.Disposab
     }),
     onChat('tiller.reviewAllChanges', (chat) => reviews.showChanges(chat)),
     onChat('tiller.revertFile', async (chat) => {
-      const files = chat.status().changedFiles.map((path) => ({ path, label: vscode.workspace.asRelativePath(path) }));
+      const files = chat
+        .status()
+        .changedFiles.map((path) => ({ path, label: vscode.workspace.asRelativePath(path) }));
       const placeHolder = vscode.l10n.t('Pick the file to put back as it was before this chat');
       const picked = await vscode.window.showQuickPick(files, { placeHolder });
       if (!picked) return;

@@ -88,7 +88,11 @@ function titleOf(file: ReviewFile): string {
     case 'delete':
       return vscode.l10n.t('{0} (proposed deletion)', name);
     case 'move':
-      return vscode.l10n.t('{0} (proposed move to {1})', name, vscode.workspace.asRelativePath(file.to ?? ''));
+      return vscode.l10n.t(
+        '{0} (proposed move to {1})',
+        name,
+        vscode.workspace.asRelativePath(file.to ?? ''),
+      );
   }
 }
 

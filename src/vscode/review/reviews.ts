@@ -65,7 +65,11 @@ export class Reviews implements vscode.Disposable {
   }
 
   reject(id: string, reason?: string, file?: string): void {
-    this.decide(id, file, (proposal) => (proposal.verdict = { accepted: false, reason: reason || undefined }));
+    this.decide(
+      id,
+      file,
+      (proposal) => (proposal.verdict = { accepted: false, reason: reason || undefined }),
+    );
   }
 
   /** Opens one file's diff, or all of them as one. */
@@ -100,10 +104,19 @@ export class Reviews implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.watchers, this.changed, this.shelves.editable, this.shelves.readOnly).dispose();
+    vscode.Disposable.from(
+      this.watchers,
+      this.changed,
+      this.shelves.editable,
+      this.shelves.readOnly,
+    ).dispose();
   }
 
-  private decide(id: string, file: string | undefined, rule: (proposal: Proposal, review: Review) => void): void {
+  private decide(
+    id: string,
+    file: string | undefined,
+    rule: (proposal: Proposal, review: Review) => void,
+  ): void {
     const review = this.open.get(id);
     if (!review) return;
     const chosen = select(review, file);

@@ -9,7 +9,11 @@ exports.run = async function run() {
   const print = (...parts) => appendFileSync(process.env.TILLER_TEST_OUTPUT, `${format(...parts)}\n`);
   reporters.Base.consoleLog = console.log = print;
   try {
-    const mocha = new Mocha({ reporter: CountingReporter, timeout: 120_000, grep: process.env.TILLER_TEST_GREP });
+    const mocha = new Mocha({
+      reporter: CountingReporter,
+      timeout: 120_000,
+      grep: process.env.TILLER_TEST_GREP,
+    });
     mocha.addFile(process.env.TILLER_TEST_BUNDLE);
     const failures = await new Promise((resolve) => mocha.run(resolve));
     if (failures > 0) throw new Error(`${failures} failed.`);
