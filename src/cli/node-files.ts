@@ -1,0 +1,49 @@
+import type { Dirent, Stats } from 'node:fs';
+import { lstat, mkdir, readdir, readFile, rmdir, stat, unlink, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { renamePatiently } from '../workspace/atomic-write.js';
+import type { FileStat, HostFiles } from '../workspace/host.js';
+import { isMissing } from '../workspace/paths.js';
+
+/** Files as a terminal sees them: the disk alone, with no editors and no encoding setting. */
+export function nodeFiles(): HostFiles {
+  return {
+    stat: statOrNothing,
+    readBytes: (file) => readFile(file),
+    async readDirectory(folder) {
+      const entries = await readdir(folder, { withFileTypes: true });
+      return Promise.all(
+        entries.map(async (entry) => ({ name: entry.name, type: await typeBehind(folder, entry) })),
+      );
+    },
+    async writeBytes(file, bytes) {
+      await mkdir(path.dirname(file), { recursive: true });
+      await writeFile(file, bytes);
+    },
+    rename: renamePatiently,
+    delete: async (file) => ((await lstat(file)).isDirectory() ? rmdir(file) : unlink(file)),
+    configuredEncoding: () => undefined,
+    unsaved: () => new Map(),
+    saveEdited: () => Promise.resolve(false),
+  };
+}
+
+async function statOrNothing(file: string): Promise<FileStat | undefined> {
+  try {
+    const found = await stat(file);
+    return { type: typeOf(found), size: found.size, mtimeMs: found.mtimeMs };
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+async function typeBehind(folder: string, entry: Dirent): Promise<FileStat['type']> {
+  if (!entry.isSymbolicLink()) return typeOf(entry);
+  return stat(path.join(folder, entry.name)).then(typeOf, () => 'other' as const);
+}
+
+function typeOf(entry: Stats | Dirent): FileStat['type'] {
+  if (entry.isFile()) return 'file';
+  return entry.isDirectory() ? 'directory' : 'other';
+}
