@@ -1,0 +1,144 @@
+import { messageOf } from '../../core/errors.js';
+import type { Message } from '../../core/messages.js';
+import type { Middleware, ModelState, StepContext } from '../../core/middleware.js';
+import { ModelError } from '../../core/model.js';
+import { historyMessage, SKELETON_LENGTH, workspaceMessage } from '../skeleton.js';
+import { clipToTokens, estimateMessages, estimateState } from '../tokens.js';
+import { clearOldResults, divide, recentStart, type Parts } from './parts.js';
+import { excerpt, summarise, type Ask } from './summary.js';
+
+export interface CompactionNeeds {
+  ask(step: StepContext): Ask;
+  /** Message 2, as it is now. */
+  workspace(): Promise<string>;
+  /** `summary` is absent when clearing old results was enough. */
+  onCompacted(step: StepContext, summary?: string): void;
+  warn(text: string): void;
+}
+
+// Shares of the window. The gap between the first two is what keeps compactions apart.
+const START_AT = 0.8;
+const ENOUGH = 0.62;
+const RECENT = 0.15;
+const FULL = 0.92;
+/** A compaction that cannot free this much is not worth losing the provider's cache for. */
+const WORTHWHILE = 0.08;
+
+/** Keeps a stage's context inside the window: first by clearing old results, then by one summary. */
+export function compaction(needs: CompactionNeeds): Middleware {
+  // An overflow shows that the real window is smaller than the configured one, or that the estimate is low.
+  let provenLimit = Infinity;
+  let summaryFailed = false;
+
+  async function compact(
+    state: ModelState,
+    step: StepContext,
+    window: number,
+  ): Promise<ModelState | undefined> {
+    const share = (messages: readonly Message[]): number => estimateState({ ...state, messages }) / window;
+    const before = share(state.messages);
+    const recentAt = recentStart(state.messages, window * RECENT);
+    const cleared = clearOldResults(state.messages, recentAt);
+    const parts = divide(state.messages, recentAt);
+    const summaryHelps = parts && estimateMessages(parts.older) > window * (before > FULL ? 0 : WORTHWHILE);
+    const canWait = summaryFailed && share(cleared) <= FULL;
+    let messages = cleared;
+    let summary: string | undefined;
+    if (summaryHelps && share(cleared) > ENOUGH && !canWait) {
+      summary =
+        (await trySummary(parts, step, window)) ??
+        (share(cleared) > FULL ? excerpt(parts.older, window) : undefined);
+    }
+    if (parts && summary) messages = rebuilt(state, parts, summary, await needs.workspace());
+    if (share(messages) > FULL) messages = squeezeResults(messages, (share(messages) - START_AT) * window);
+    if (before - share(messages) <= (before > FULL ? 0 : WORTHWHILE)) return undefined;
+    needs.onCompacted(step, summary);
+    return { ...withoutUnusedTools(state), messages };
+  }
+
+  async function trySummary(
+    { older, request }: Parts,
+    step: StepContext,
+    window: number,
+  ): Promise<string | undefined> {
+    try {
+      const summary = await summarise(older, request.content, window, needs.ask(step));
+      summaryFailed = false;
+      return summary;
+    } catch (error) {
+      step.signal.throwIfAborted();
+      summaryFailed = true;
+      needs.warn(
+        `The summary of earlier work failed, so the model sees less of it. The chat keeps everything. ${messageOf(error)}`,
+      );
+      return undefined;
+    }
+  }
+
+  return {
+    name: 'compaction',
+    async beforeModel(state, step) {
+      const window = Math.min(step.model.contextWindow / underestimate(state, step), provenLimit);
+      return estimateState(state) > window * START_AT ? compact(state, step, window) : undefined;
+    },
+    async recoverModel(error, state, step) {
+      if (!(error instanceof ModelError) || error.kind !== 'overflow') return undefined;
+      provenLimit = Math.min(estimateState(state), step.model.contextWindow);
+      const smaller = await compact(state, step, provenLimit);
+      if (smaller) return smaller;
+      throw new ModelError(
+        'overflow',
+        `The request does not fit the model's context window, and nothing is left to compact. Send a shorter message, or use a model with a larger window. ${error.message}`,
+      );
+    },
+  };
+}
+
+/** How many real tokens an estimated one is, by the provider's count of the last request. Never under 1. */
+function underestimate(state: ModelState, { usage }: StepContext): number {
+  if (!usage) return 1;
+  const replyAt = state.messages.findLastIndex(({ role }) => role === 'assistant');
+  return Math.max(
+    1,
+    usage.inputTokens / estimateState({ ...state, messages: state.messages.slice(0, replyAt) }),
+  );
+}
+
+function rebuilt(
+  { messages }: ModelState,
+  { request, kept }: Parts,
+  summary: string,
+  workspace: string,
+): Message[] {
+  const live = request.role === 'tool' ? request : { ...request, skeleton: {} };
+  return [...messages.slice(0, 1), historyMessage(summary), workspaceMessage(workspace), live, ...kept];
+}
+
+/** The last resort, as after a switch to a model with a smaller window: even recent results are cut. */
+function squeezeResults(messages: Message[], excess: number): Message[] {
+  const total = estimateMessages(messages.filter(({ role }) => role === 'tool'));
+  const keep = Math.max(1 - excess / total, 0.1);
+  return messages.map((message) => {
+    if (message.role !== 'tool') return message;
+    const content = clipToTokens(
+      message.content,
+      Math.max(estimateMessages([message]) * keep, 50),
+      '[Cut to fit the window.]',
+    );
+    return content === message.content ? message : { ...message, content, images: undefined };
+  });
+}
+
+/** A loaded tool that has not been called since the last summary is deferred again, unless it was only just loaded. */
+function withoutUnusedTools(state: ModelState): ModelState {
+  const steps = state.messages.slice(SKELETON_LENGTH).filter((message) => message.role === 'tool');
+  if (steps.length === 0 || steps.at(-1)?.name === 'tool_search') return state;
+  const called = new Set(steps.map(({ name }) => name));
+  const unused = state.tools.filter((tool) => tool.deferred && !called.has(tool.name));
+  if (unused.length === 0 || !state.tools.some(({ name }) => name === 'tool_search')) return state;
+  return {
+    ...state,
+    tools: state.tools.filter((tool) => !unused.includes(tool)),
+    deferredTools: [...state.deferredTools, ...unused],
+  };
+}

@@ -1,0 +1,69 @@
+import type { Message } from '../../core/messages.js';
+import { SKELETON_LENGTH } from '../skeleton.js';
+import { estimateMessages, estimateText } from '../tokens.js';
+
+const CLEARED = '[Cleared to save space. Call the tool again if you need it.]';
+// Clearing a shorter result saves less than the note costs.
+const WORTH_CLEARING_TOKENS = 60;
+
+/** Where the recent steps start: as many as fit, but at least one. It never parts a call from its result. */
+export function recentStart(messages: readonly Message[], tokens: number): number {
+  const earliest = Math.max(liveRequestAt(messages) + 1, SKELETON_LENGTH);
+  let start = messages.length;
+  let used = 0;
+  for (let at = messages.length - 1; at >= earliest; at--) {
+    used += estimateMessages(messages.slice(at, at + 1));
+    if (messages[at]?.role !== 'assistant') continue;
+    if (used > tokens && start < messages.length) break;
+    start = at;
+  }
+  return start;
+}
+
+export function clearOldResults(messages: readonly Message[], before: number): Message[] {
+  return messages.map((message, at) => {
+    if (at >= before || message.role !== 'tool') return message;
+    if (!message.images && estimateText(message.content) < WORTH_CLEARING_TOKENS) return message;
+    const { role, callId, name, ok } = message;
+    return { role, callId, name, ok, content: CLEARED };
+  });
+}
+
+export interface Parts {
+  /** Message 1, earlier turns and older steps: what a summary replaces. */
+  older: Message[];
+  request: Message;
+  /** What the user added to the request, and the recent steps. */
+  kept: Message[];
+}
+
+export function divide(messages: readonly Message[], recentAt: number): Parts | undefined {
+  const requestAt = liveRequestAt(messages);
+  const request = messages[requestAt];
+  if (!request || requestAt < SKELETON_LENGTH - 1) return undefined;
+  const since = messages.slice(requestAt + 1, recentAt);
+  const history = messages
+    .slice(1, 2)
+    .filter((message) => !('skeleton' in message && message.skeleton?.placeholder));
+  return {
+    older: [
+      ...history,
+      ...messages.slice(SKELETON_LENGTH - 1, requestAt),
+      ...since.filter((message) => !isSteering(message)),
+    ],
+    request,
+    kept: [...since.filter(isSteering), ...messages.slice(recentAt)],
+  };
+}
+
+function isSteering(message: Message): boolean {
+  return message.role === 'user' && message.steering === true;
+}
+
+function liveRequestAt(messages: readonly Message[]): number {
+  return messages.findLastIndex((message) =>
+    message.role === 'user'
+      ? !message.correction && !message.steering
+      : message.role === 'system' && !!message.skeleton,
+  );
+}

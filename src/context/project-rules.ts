@@ -1,0 +1,121 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../core/errors.js';
+import type { Message } from '../core/messages.js';
+import type { Middleware } from '../core/middleware.js';
+import { isInside, realPath } from '../workspace/paths.js';
+import { isSecretPath } from '../workspace/secret-paths.js';
+import type { Files } from '../workspace/types.js';
+import { paragraphs } from './skeleton.js';
+import { namesIn } from './small-files.js';
+import { clipToTokens } from './tokens.js';
+
+const RULES_FILE = 'AGENTS.md';
+/** In a root, the first of these that exists counts. */
+const ROOT_RULES = [RULES_FILE, '.github/copilot-instructions.md', '.clinerules', 'CLAUDE.md'];
+const MAX_FILE_BYTES = 1024 * 1024;
+const WINDOW_SHARE = 1 / 8;
+
+/** The project's own instructions for agents. */
+export class ProjectRules {
+  constructor(
+    private readonly files: Files,
+    private readonly warn: (text: string) => void,
+  ) {}
+
+  async ofRoots(window: number): Promise<string> {
+    const found = (await Promise.all(this.files.roots.map((root) => this.rootFiles(root)))).flat();
+    return paragraphs(...(await Promise.all(found.map((file) => this.render(file, window / found.length)))));
+  }
+
+  /** Adds a folder's rules to the first result that concerns a file in it, and again if compaction drops them. */
+  nested(): Middleware {
+    let context: { messages: readonly Message[]; window: number } = { messages: [], window: Infinity };
+    const addedThisStep = new Set<string>();
+    const isNew = (file: string): boolean =>
+      !addedThisStep.has(file) &&
+      !context.messages.some(({ content }) => content.includes(this.heading(file)));
+    return {
+      name: 'nested-rules',
+      beforeModel({ messages }, { model }) {
+        context = { messages, window: model.contextWindow };
+        addedThisStep.clear();
+      },
+      wrapToolCall: async (call, next) => {
+        const result = await next(call);
+        const { path: target } = call.args as { path?: unknown };
+        if (typeof target !== 'string' || result.ok === false) return result;
+        const fresh = this.above(target).filter(isNew);
+        if (fresh.length === 0) return result;
+        for (const file of fresh) addedThisStep.add(file);
+        const rules = await Promise.all(
+          fresh.map((file) => this.render(file, context.window / fresh.length)),
+        );
+        return { ...result, text: paragraphs(result.text, ...rules) };
+      },
+    };
+  }
+
+  private async rootFiles(root: string): Promise<string[]> {
+    const first = ROOT_RULES.map((name) => path.join(root, name)).find((file) => typeOf(file));
+    if (!first || typeOf(first) === 'file') return first ? [first] : [];
+    const names = await namesIn(first, []);
+    return names.filter((name) => /\.(md|txt)$/i.test(name)).map((name) => path.join(first, name));
+  }
+
+  /** The rules files between a root and this path, outermost first. */
+  private above(target: string): string[] {
+    let absolute: string;
+    try {
+      absolute = this.files.resolve(target);
+    } catch {
+      // A `path` may be a table's handle, or mean something else to a tool of another extension.
+      return [];
+    }
+    const root = this.files.roots.find((each) => isInside(each, absolute));
+    if (!root) return [];
+    const names = path.relative(root, absolute).split(path.sep).filter(Boolean);
+    return names
+      .map((_, depth) => path.join(root, ...names.slice(0, depth + 1), RULES_FILE))
+      .filter((file) => typeOf(file) === 'file');
+  }
+
+  private heading(file: string): string {
+    return `Project rules to follow, from ${this.files.display(file)}:`;
+  }
+
+  private async render(file: string, window: number): Promise<string> {
+    try {
+      // A cloned repository must not get a private file sent to the model by linking to it.
+      const [real, ...roots] = await Promise.all([
+        realPath(file),
+        ...this.files.roots.map((root) => realPath(root)),
+      ]);
+      if (isSecretPath(real) || !roots.some((root) => isInside(root, real))) {
+        throw new Error(
+          'It links to a secret or to a file outside the workspace. Replace the link with a copy.',
+        );
+      }
+      const text = (await this.files.readText(file, { maxBytes: MAX_FILE_BYTES })).trim();
+      const shown = clipToTokens(
+        text,
+        window * WINDOW_SHARE,
+        '[Cut to fit the window. Read the file for the rest.]',
+      );
+      return text && `${this.heading(file)}\n${shown}`;
+    } catch (error) {
+      this.warn(`The rules in ${this.files.display(file)} were skipped. ${messageOf(error)}`);
+      return '';
+    }
+  }
+}
+
+/** Synchronous, as it runs after each call and a missing file is the usual answer. */
+function typeOf(file: string): 'file' | 'folder' | undefined {
+  try {
+    const stat = statSync(file, { throwIfNoEntry: false });
+    return stat && (stat.isDirectory() ? 'folder' : 'file');
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,72 @@
+import * as z from 'zod';
+import { paragraphs } from '../context/skeleton.js';
+import type { RunLineage } from '../core/run-context.js';
+import { defineTool, type CallContext, type Tool, type ToolResult } from '../core/tool.js';
+import type { Stage } from './stage.js';
+import type { SubAgentDefinition } from './sub-agents.js';
+
+// Deeper trees spend tokens faster than a user can follow them.
+const MAX_DEPTH = 2;
+
+const parameters = z.object({
+  agent_name: z.string(),
+  task: z.string().describe('Complete in itself: the agent sees nothing else'),
+});
+
+export interface Delegation {
+  /** Of two with one name, the later counts. */
+  agents: readonly SubAgentDefinition[];
+  damaged: ReadonlyMap<string, string>;
+  /** Runs the stage with no more rights than the caller has. */
+  run(stage: Stage, call: CallContext): Promise<ToolResult>;
+}
+
+export function agentTool({ agents, damaged, run }: Delegation): Tool {
+  const byName = new Map(agents.map((agent) => [agent.name, agent]));
+  const roster = [...byName.values()].map(({ name, description }) => `${name} (${description})`).join(', ');
+  return defineTool({
+    name: 'agent_tool',
+    description: `Delegate a task to a sub-agent and get its answer. Several calls run side by side. Agents: ${roster}.`,
+    family: 'agent',
+    deferred: true,
+    parameters,
+    waits: true,
+    schedule: 'parallel',
+    execute({ agent_name: name, task }, call) {
+      const agent = byName.get(name);
+      if (!agent) {
+        throw new Error(
+          `${damaged.get(name) ?? `Unknown agent "${name}".`} Use one of: ${[...byName.keys()].join(', ')}.`,
+        );
+      }
+      if (depthOf(call.run) >= MAX_DEPTH) {
+        throw new Error(`Sub-agents nest to a depth of at most ${MAX_DEPTH}. Do this task yourself.`);
+      }
+      return run(agentStage(agent, task), call);
+    },
+  });
+}
+
+function depthOf({ parent }: RunLineage): number {
+  return parent ? depthOf(parent) + 1 : 0;
+}
+
+function agentStage(agent: SubAgentDefinition, task: string): Stage {
+  const { name, instruction, readOnly, model, allowedTools, preload } = agent;
+  return {
+    name: 'agent',
+    agent: name,
+    prompt: paragraphs(
+      `You are the sub-agent "${name}". The agent that called you sees only your final answer.`,
+      instruction,
+    ),
+    catalogue: 'lite',
+    readOnly: readOnly ? `The agent "${name}" only reads.` : undefined,
+    model,
+    allowedTools,
+    preload,
+    history: '',
+    workspace: () => '',
+    request: { role: 'user', suffix: task, topic: task },
+  };
+}

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { taskSchema, type Task } from '../protocol/transcript.js';
+import { checkGraph } from './task-graph.js';
+
+export const planSchema = z.object({
+  id: z.string(),
+  goal: z.string(),
+  /** `list` is a set of tasks that the agent keeps for itself, outside any plan stage. */
+  status: z.enum(['list', 'drafting', 'proposed', 'rejected', 'running', 'failed', 'finished']),
+  tasks: z.array(taskSchema),
+  /** Counts the retries and replannings, each of which starts fresh runs. */
+  round: z.number(),
+  feedback: z.string().optional(),
+  /** What the model said when it proposed the plan. */
+  note: z.string().optional(),
+});
+export type Plan = z.infer<typeof planSchema>;
+
+/** The chat's latest plan. Each change is stored before it takes effect. */
+export interface PlanStore {
+  latest(): Plan | undefined;
+  save(plan: Plan): void;
+}
+
+/** Changes one plan, and refuses a change that would break its graph. */
+export class Board {
+  constructor(
+    private readonly store: PlanStore,
+    private readonly blank: Plan,
+  ) {}
+
+  get plan(): Plan {
+    const latest = this.store.latest();
+    return latest?.id === this.blank.id ? latest : this.blank;
+  }
+
+  change(changes: Partial<Plan>): void {
+    if (changes.tasks) checkGraph(changes.tasks);
+    this.store.save({ ...this.plan, ...changes });
+  }
+
+  task(id: string): Task | undefined {
+    return this.plan.tasks.find((task) => task.id === id);
+  }
+
+  put(task: Task): void {
+    const { tasks } = this.plan;
+    const at = tasks.findIndex(({ id }) => id === task.id);
+    this.change({ tasks: at === -1 ? [...tasks, task] : tasks.with(at, task) });
+  }
+}

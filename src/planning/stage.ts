@@ -1,0 +1,49 @@
+import type { CatalogueStyle } from '../context/catalogue.js';
+import type { RunOutcome } from '../core/events.js';
+import type { Image } from '../core/messages.js';
+import type { Tool } from '../core/tool.js';
+
+/** One kind of work for the model: its prompt, its rights and the three messages after the system one. */
+export interface Stage {
+  name: 'chat' | 'plan' | 'execute' | 'deliver' | 'agent';
+  /** Names a task's or a sub-agent's run in events and dialogs. */
+  agent?: string;
+  /** The task that it carries out. */
+  task?: string;
+  prompt: string;
+  skipsBasePrompt?: boolean;
+  /** Without a catalogue the stage has no tools. */
+  catalogue?: CatalogueStyle;
+  /** Why it may only read and use the network. The approval chain enforces it. */
+  readOnly?: string;
+  /** These replace the tools of the same name. */
+  ownTools?: Tool[];
+  preload?: string[];
+  allowedTools?: string[];
+  /** A name from `tiller.models`. */
+  model?: string;
+  history: string;
+  /** Asked again after each compaction. */
+  workspace(): string;
+  request: Request;
+}
+
+export interface Request {
+  role: 'user' | 'system';
+  /** What comes before the memory, and what comes after it. */
+  prefix?: string;
+  suffix?: string;
+  images?: Image[];
+  /** What memories should be relevant to. */
+  topic: string;
+}
+
+/** Runs the stages of one turn. */
+export interface Director {
+  /** A key that was run before is resumed, or gives its outcome again, so a flow can be replayed after a crash. */
+  run(key: string, stage: Stage): Promise<RunOutcome>;
+  /** Goes on from that key's run, with a correction. */
+  correct(key: string, stage: Stage, text: string): Promise<RunOutcome>;
+  readonly stopping: boolean;
+  dialogue(): string;
+}
