@@ -1,9 +1,12 @@
 import dns from 'node:dns';
-import http from 'node:http';
+import type { Agent, IncomingMessage, RequestOptions } from 'node:http';
 import type { LookupFunction, Socket } from 'node:net';
 import { codeOf } from '../../core/errors.js';
 import type { Route } from './network-error.js';
 import { hostnameOf, isLoopback, proxyAgent, type ProxySettings } from './proxy.js';
+
+// An import would read every export, and from Node 22 some of those load Node's own fetch.
+const http = process.getBuiltinModule('node:http');
 
 const CONNECT_TIMEOUT_MS = 30_000;
 /** Under the five seconds after which many servers close an idle connection, so a reused one is alive. */
@@ -21,12 +24,12 @@ export interface Exchange extends Route {
 }
 
 /** Connections are the process's, like its file handles: every chat draws on the same pools. */
-const pools = new Map<string, Promise<http.Agent>>();
+const pools = new Map<string, Promise<Agent>>();
 /** The servers that needed the system's certificates, with those certificates. */
 const issuers = new Map<string, string[]>();
 
 /** Sends one request and waits for the head of its reply. */
-export async function exchange(request: Exchange): Promise<http.IncomingMessage> {
+export async function exchange(request: Exchange): Promise<IncomingMessage> {
   const { origin } = request.url;
   try {
     return await attempt(request, issuers.get(origin));
@@ -39,9 +42,9 @@ export async function exchange(request: Exchange): Promise<http.IncomingMessage>
   }
 }
 
-async function attempt(request: Exchange, ca?: string[]): Promise<http.IncomingMessage> {
+async function attempt(request: Exchange, ca?: string[]): Promise<IncomingMessage> {
   const { url, method, headers, body, proxy, pinned, settings, signal } = request;
-  const transport = url.protocol === 'https:' ? (await import('node:https')).default : http;
+  const transport = url.protocol === 'https:' ? process.getBuiltinModule('node:https') : http;
   const options = {
     method,
     headers,
@@ -62,7 +65,7 @@ async function attempt(request: Exchange, ca?: string[]): Promise<http.IncomingM
   });
 }
 
-function addressOf(url: URL): http.RequestOptions {
+function addressOf(url: URL): RequestOptions {
   const defaultPort = url.protocol === 'https:' ? 443 : 80;
   return {
     protocol: url.protocol,
@@ -73,10 +76,10 @@ function addressOf(url: URL): http.RequestOptions {
   };
 }
 
-function agentFor(request: Exchange, Agent: typeof http.Agent): Promise<http.Agent> {
+function agentFor(request: Exchange, Pool: typeof Agent): Promise<Agent> {
   const { url, proxy, settings, pinned } = request;
   // A pooled connection may lead to an address that the guard has not seen.
-  if (pinned && !proxy) return Promise.resolve(new Agent());
+  if (pinned && !proxy) return Promise.resolve(new Pool());
   const key = [
     url.protocol,
     ...(proxy ? [proxy.href, settings.authorization, settings.strictSsl] : []),
@@ -85,7 +88,7 @@ function agentFor(request: Exchange, Agent: typeof http.Agent): Promise<http.Age
   if (!pool) {
     pool = proxy
       ? proxyAgent(url, proxy, settings)
-      : Promise.resolve(new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS }));
+      : Promise.resolve(new Pool({ keepAlive: true, timeout: IDLE_CONNECTION_MS }));
     pools.set(key, pool);
   }
   return pool;

@@ -1,0 +1,127 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { ModelError, type ModelErrorKind } from '../core/model.js';
+import { isObject, parseJson } from './json.js';
+
+/** A server said no: with a status, or with an error inside its stream. */
+export class Refusal extends Error {
+  constructor(
+    /** The whole body, or the event. */
+    readonly body: string,
+    readonly status?: number,
+    readonly headers: IncomingHttpHeaders = {},
+  ) {
+    super(wordsOf(body));
+  }
+}
+
+const MAX_QUOTED = 600;
+
+const QUOTA =
+  /insufficient[_ ](quota|balance|credits)|exceeded_current_quota|credit balance is too low|arrearage|billing_(hard_limit|not_active)/i;
+const RATE_LIMIT = /rate[_ ]limit|too many requests|throttl/i;
+const BAD_KEY =
+  /invalid[_ ]api[_ -]?key|api[_ ]key[_ ](not valid|invalid)|pass a valid api key|authentication_error/i;
+const BAD_REQUEST = /invalid_request|invalid_prompt|content_(filter|policy)/i;
+/** A chat template that raises gives a 500, and will again. */
+const TEMPLATE =
+  /roles must alternate|must be at the beginning|roles are supported|unexpected role|jinja|raise_exception/i;
+const OVERFLOW = new RegExp(
+  [
+    'context_length_exceeded',
+    'exceeds? the context window',
+    'maximum (context|prompt) length',
+    'context length is only',
+    '(prompt|input)( is)? too long',
+    'input token count.*exceeds the maximum',
+    'reduce the length of the messages',
+    'exceeds the available context size',
+    'context size has been exceeded',
+    'greater than the context length',
+    'range of input length should be',
+    'exceeded model token limit',
+    'too large for model with',
+    'context window exceeds limit',
+    'prompt exceeds max length',
+    'exceed context limit',
+    'exceeds token limit',
+  ].join('|'),
+  'i',
+);
+
+const NEXT_STEP: Record<ModelErrorKind, string> = {
+  auth: 'Check the key: run "Tiller: Set Up Model", or set TILLER_API_KEY for the command line.',
+  quota: "Add credit to the provider's account, or pick another model.",
+  rate_limit: 'Wait a little and try again, or pick another model.',
+  server: 'Try again, or pick another model.',
+  unreachable: 'Check the base URL.',
+  interrupted: 'Try again.',
+  overflow: 'Shorten the message, start a new chat, or set the real contextWindow in tiller.models.',
+  refused: "Check the model's entry in tiller.models, or pick another model.",
+};
+
+export function modelError({ body, status: given, headers, message }: Refusal, model: string): ModelError {
+  const status = given ?? statusIn(body);
+  const kind = kindOf(status, body);
+  const wrongAddress = kind === 'refused' && (status === 404 || status === 405);
+  const nextStep = wrongAddress
+    ? "Check the model's name and the base URL, which usually ends in /v1."
+    : NEXT_STEP[kind];
+  const said = message.replace(/([^.!?。])$/, '$1.') || 'It gave no reason.';
+  return new ModelError(kind, `${model} failed${status ? ` (${status})` : ''}: ${said} ${nextStep}`, {
+    status,
+    retryAfterMs: retryAfter(headers, body),
+  });
+}
+
+function kindOf(status: number | undefined, body: string): ModelErrorKind {
+  if (status === 402 || QUOTA.test(body)) return 'quota';
+  // Before overflow, since rate limits speak of tokens too.
+  if (status === 429) return 'rate_limit';
+  if (status === 413 || OVERFLOW.test(body)) return 'overflow';
+  if (status === 401 || status === 403 || BAD_KEY.test(body)) return 'auth';
+  if (TEMPLATE.test(body)) return 'refused';
+  if (status) return status >= 500 || status === 408 || status === 409 ? 'server' : 'refused';
+  if (RATE_LIMIT.test(body)) return 'rate_limit';
+  return BAD_REQUEST.test(body) ? 'refused' : 'server';
+}
+
+/** An error inside a stream gives its status as a code. */
+function statusIn(body: string): number | undefined {
+  return Number(/"(?:code|status(?:_code)?)":\s*"?([45]\d\d)\b/.exec(body)?.[1]) || undefined;
+}
+
+function retryAfter(headers: IncomingHttpHeaders, body: string): number | undefined {
+  const after = headers['retry-after'] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
+  const readings = [
+    Number(headers['retry-after-ms']),
+    Number(after) * 1000,
+    Date.parse(after ?? '') - Date.now(),
+  ];
+  const ms = readings.find(Number.isFinite);
+  return ms === undefined ? undefined : Math.max(0, ms);
+}
+
+function wordsOf(body: string): string {
+  const page = /^\s*</.test(body) && (/<title>([^<]*)/i.exec(body)?.[1] ?? 'The answer was a web page');
+  return (page || wordsIn(parseJson(body)) || body).trim();
+}
+
+/** Finds the sentence in any of the shapes that errors come in. */
+function wordsIn(value: unknown): string {
+  if (typeof value === 'string') return value;
+  if (Array.isArray(value)) return value.map(wordsIn).join('; ');
+  if (!isObject(value)) return '';
+  const words = [value.error, value.message, value.detail, value.msg].map(wordsIn).find(Boolean) ?? '';
+  const field = Array.isArray(value.loc) ? value.loc.join('.') : '';
+  const upstream =
+    isObject(value.metadata) && typeof value.metadata.raw === 'string' ? wordsOf(value.metadata.raw) : '';
+  return [field, words, upstream].filter(Boolean).join(': ');
+}
+
+/** Servers quote the key that they refuse, and sometimes the whole request. */
+export function censored(refusal: Refusal, secrets: string[]): Refusal {
+  const body = secrets.reduce((text, secret) => text.replaceAll(secret, '[key]'), refusal.body);
+  const clean = new Refusal(body, refusal.status, refusal.headers);
+  if (clean.message.length > MAX_QUOTED) clean.message = `${clean.message.slice(0, MAX_QUOTED)}…`;
+  return clean;
+}

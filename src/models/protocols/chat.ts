@@ -1,0 +1,86 @@
+import type { ChatCompletionCreateParamsStreaming, ChatCompletionMessageParam } from 'openai/resources';
+import type { AssistantMessage, Message, ToolCall } from '../../core/messages.js';
+import type { ModelProfile } from '../../workspace/settings.js';
+import { byIdentity } from '../by-identity.js';
+import type { JsonObject } from '../json.js';
+import type { Quirks } from '../providers.js';
+import { chatReader } from './chat-reader.js';
+import { dataUrl, toolWriter, type Protocol } from './protocol.js';
+
+/** OpenAI's Chat Completions, which nearly every server speaks in a dialect of its own. */
+export const chat: Protocol = {
+  imagesInResults: false,
+  writer(profile, quirks) {
+    const write = byIdentity((message: Message) => toWire(message, quirks));
+    const writeTools = toolWriter(quirks, (tool) => ({ type: 'function', function: tool }));
+    return (messages, tools) => ({
+      model: profile.model,
+      messages: messages.map(write),
+      tools: writeTools(tools),
+      stream: true,
+      stream_options: { include_usage: true },
+      ...thinking(profile, quirks),
+      ...quirks.chatBody,
+    });
+  },
+  send: (client, body, signal) =>
+    client.chat.completions.create(body as unknown as ChatCompletionCreateParamsStreaming, { signal }),
+  reader: chatReader,
+};
+
+function thinking({ thinking }: ModelProfile, { thinkingSwitch }: Quirks): JsonObject | undefined {
+  if (typeof thinking === 'string') return { reasoning_effort: thinking };
+  return thinking === undefined ? undefined : thinkingSwitch[thinking ? 'on' : 'off'];
+}
+
+function toWire(message: Message, quirks: Quirks): ChatCompletionMessageParam {
+  const { content } = message;
+  switch (message.role) {
+    case 'system':
+      return { role: 'system', content };
+    case 'user': {
+      const images = (message.images ?? []).map((image) => ({
+        type: 'image_url' as const,
+        image_url: { url: dataUrl(image) },
+      }));
+      return {
+        role: 'user',
+        content: images.length > 0 ? [{ type: 'text', text: content }, ...images] : content,
+      };
+    }
+    case 'assistant':
+      return {
+        role: 'assistant',
+        content: content || null,
+        ...reasoningOf(message, quirks),
+        ...(message.toolCalls && {
+          tool_calls: message.toolCalls.map((call, position) => ({
+            id: call.id,
+            type: 'function',
+            function: { name: call.name, arguments: call.arguments },
+            ...signatureOf(call, position, quirks),
+          })),
+        }),
+      };
+    case 'tool':
+      return { role: 'tool', tool_call_id: message.callId, content };
+  }
+}
+
+/** Reasoning goes back under the name that it came by. */
+function reasoningOf({ reasoning, vendor = {} }: AssistantMessage, quirks: Quirks): JsonObject {
+  if (quirks.refusesReasoning) return {};
+  const { reasoningField, reasoningDetails } = vendor;
+  return {
+    ...(quirks.reasoningFiller !== undefined &&
+      reasoningField !== 'reasoning' && { reasoning_content: quirks.reasoningFiller }),
+    ...(typeof reasoningField === 'string' && reasoning && { [reasoningField]: reasoning }),
+    ...(Array.isArray(reasoningDetails) && { reasoning_details: reasoningDetails }),
+  };
+}
+
+function signatureOf({ vendor }: ToolCall, position: number, { signatureFiller }: Quirks): JsonObject {
+  if (vendor?.extraContent) return { extra_content: vendor.extraContent };
+  if (!signatureFiller || position > 0) return {};
+  return { extra_content: { google: { thought_signature: signatureFiller } } };
+}

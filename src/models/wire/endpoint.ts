@@ -1,0 +1,58 @@
+import { ModelError } from '../../core/model.js';
+import type { Host } from '../../workspace/host.js';
+import type { ModelProfile } from '../../workspace/settings.js';
+
+export interface Endpoint {
+  /** Without a closing slash or a query. */
+  baseUrl: string;
+  query: Record<string, string>;
+  /** With lower-case names. */
+  headers: Record<string, string>;
+  /** What must never show in an error. */
+  secrets: string[];
+}
+
+export type Address = Pick<ModelProfile, 'baseUrl' | 'api' | 'headers'>;
+
+/** A shorter key is a stand-in such as "x", and hiding it would garble the message. */
+const MIN_SECRET_LENGTH = 6;
+
+export async function keyOf(profile: ModelProfile, host: Pick<Host, 'secrets'>): Promise<string | undefined> {
+  return (profile.apiKeyEnv && process.env[profile.apiKeyEnv]) || host.secrets.get(`model:${profile.name}`);
+}
+
+export function endpointOf({ baseUrl, api, headers: extra = {} }: Address, givenKey = ''): Endpoint {
+  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
+  if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
+    throw new ModelError(
+      'refused',
+      `The base URL "${baseUrl}" must start with http:// or https://. Correct it.`,
+    );
+  const key = givenKey.trim();
+  if (/[^\x20-\x7e]/.test(key))
+    throw new ModelError(
+      'auth',
+      'The key holds a character that no key has. Copy it from the provider again.',
+    );
+
+  const query = Object.fromEntries(url.searchParams);
+  // People paste the whole address from a provider's example.
+  let path = url.pathname.replace(/\/+$/, '').replace(/\/(chat\/completions|responses|messages)$/, '');
+  if (api === 'anthropic' && !/\/v\d+$/.test(path)) path += '/v1';
+  const credentials = url.username ? `${url.username}:${url.password}@` : '';
+
+  const headers: Record<string, string> = api === 'anthropic' ? { 'anthropic-version': '2023-06-01' } : {};
+  if (key && api === 'anthropic') headers['x-api-key'] = key;
+  else if (key) headers.authorization = `Bearer ${key}`;
+  const secrets = [key, url.password];
+  for (const [name, value] of Object.entries(extra)) {
+    headers[name.toLowerCase()] = value;
+    if (/key|auth|token|secret/i.test(name)) secrets.push(value.replace(/^Bearer /, ''));
+  }
+  return {
+    baseUrl: `${url.protocol}//${credentials}${url.host}${path}`,
+    query,
+    headers,
+    secrets: secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH),
+  };
+}

@@ -1,0 +1,128 @@
+import type { Readable } from 'node:stream';
+import { ModelError } from '../../core/model.js';
+import { NetworkError } from '../../engines/http/network-error.js';
+import type { HttpReply } from '../../engines/http/request.js';
+import { Refusal } from '../errors.js';
+import { isObject } from '../json.js';
+import type { ReplyDraft } from '../reply-draft.js';
+import { DONE, EventParser, MalformedStream } from './event-parser.js';
+
+const MAX_ERROR_BYTES = 64 * 1024;
+/** After the finish reason only the usage is left to come, and some servers never close the stream. */
+const AFTER_ENDING_MS = 3000;
+/** A body that ends this soon after its last event leaves a connection that the next step can use. */
+const DRAIN_MS = 200;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const CONNECTION_LOST = new Set(['ECONNRESET', 'EPIPE']);
+
+export interface Attempt {
+  /** The model's name, for errors. */
+  model: string;
+  send(signal: AbortSignal): Promise<HttpReply>;
+  read(event: unknown): void;
+  draft: ReplyDraft;
+  /** How long the server may send nothing at all; 0 is for ever. */
+  idleTimeoutMs: number;
+  signal: AbortSignal;
+}
+
+/** Sends one request and reads its whole reply into the draft. Rejects with a `Refusal` or a `ModelError`. */
+export async function streamReply(attempt: Attempt): Promise<void> {
+  const { model, draft, idleTimeoutMs, signal } = attempt;
+  const interrupted = (why: string): ModelError =>
+    new ModelError('interrupted', `The reply from ${model} broke off: ${why}.`);
+  const connection = new AbortController();
+  const stop = (): void => connection.abort(signal.reason);
+  const stall = (): void =>
+    connection.abort(
+      interrupted(
+        `nothing came for ${idleTimeoutMs / 1000} s. For a slow model, raise tiller.retry.idleTimeoutMs`,
+      ),
+    );
+  signal.throwIfAborted();
+  signal.addEventListener('abort', stop);
+  const watchdog = setTimeout(stall, Math.min(idleTimeoutMs || Infinity, LONGEST_TIMER_MS));
+  let lastCall: NodeJS.Timeout | undefined;
+  try {
+    const reply = await attempt.send(connection.signal);
+    if (reply.status >= 300) throw new Refusal(await textOf(reply.body), reply.status, reply.headers);
+    await readEvents(reply, attempt, () => {
+      watchdog.refresh();
+      if (draft.ending) lastCall = lastCall?.refresh() ?? setTimeout(stall, AFTER_ENDING_MS);
+    });
+    if (!draft.ending && (!draft.closed || draft.isEmpty))
+      throw interrupted(`${draft.isEmpty ? 'it was empty' : 'the stream ended early'}. Try again`);
+  } catch (caught) {
+    signal.throwIfAborted();
+    const error: unknown = connection.signal.aborted ? connection.signal.reason : caught;
+    // A connection that is lost once the reply is whole has cost only the usage.
+    if (draft.ending && (connection.signal.aborted || error instanceof NetworkError)) return;
+    if (error instanceof MalformedStream) throw interrupted(`${error.message}. Try again`);
+    throw error instanceof NetworkError ? fromNetwork(error) : error;
+  } finally {
+    clearTimeout(watchdog);
+    clearTimeout(lastCall);
+    signal.removeEventListener('abort', stop);
+  }
+}
+
+export function fromNetwork({ code = '', message }: NetworkError): ModelError {
+  if (code === 'EPROXYAUTH') return new ModelError('auth', message);
+  // Waiting mends neither a certificate nor a wrong scheme.
+  const lasting = /CERT|UNABLE_TO|SSL|EPROTO|^HPE_|^ERR_INVALID/.test(code);
+  return new ModelError(CONNECTION_LOST.has(code) ? 'interrupted' : 'unreachable', message, {
+    retryable: !lasting,
+  });
+}
+
+function readEvents({ body, url }: HttpReply, { read, draft }: Attempt, onBytes: () => void): Promise<void> {
+  const parser = new EventParser((event) => {
+    if (draft.closed) return;
+    if (event === DONE) draft.closed = true;
+    else if (isObject(event) && (event.error || event.object === 'error'))
+      throw new Refusal(JSON.stringify(event));
+    else read(event);
+  });
+  let first = true;
+  return new Promise((resolve, reject) => {
+    const take = (bytes: Buffer | undefined): void => {
+      try {
+        if (first && bytes && /^\s*</.test(bytes.toString('utf8', 0, 64))) throw webPageError(url);
+        first = false;
+        if (bytes) parser.push(bytes);
+        else parser.end();
+        onBytes();
+      } catch (error) {
+        if (!draft.closed) return reject((body.destroy(), error));
+      }
+      if (bytes && !draft.closed) return;
+      resolve();
+      body.off('data', take).off('end', take);
+      if (bytes) setTimeout(() => body.destroy(), DRAIN_MS).unref();
+    };
+    body.on('data', take).on('end', take).on('error', reject);
+  });
+}
+
+export function webPageError(url: URL): ModelError {
+  const address = url.origin + url.pathname;
+  return new ModelError(
+    'refused',
+    `${address} is a web page, not a model API. Check the base URL, which usually ends in /v1.`,
+  );
+}
+
+/** As much of a body as can be read, up to the limit. */
+export async function textOf(body: Readable, maxBytes = MAX_ERROR_BYTES): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of body as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      if ((size += chunk.length) > maxBytes) break;
+    }
+  } catch {
+    // The status has already said what matters.
+  }
+  return Buffer.concat(chunks).toString();
+}
