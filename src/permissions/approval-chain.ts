@@ -1,0 +1,75 @@
+import type { RunContext } from '../core/run-context.js';
+import type { CallContext } from '../core/tool.js';
+import { abortable, Slots } from '../core/waiting.js';
+import type { Host } from '../workspace/host.js';
+import type { Approver, Files } from '../workspace/types.js';
+import { CallApproval, type ChainServices, type Change, type ToolInfo } from './call-approval.js';
+import type { CommandGuard } from './commands/command-guard.js';
+import { GrantStore } from './grant-store.js';
+import type { Grant } from './grants.js';
+import type { Flags } from './question.js';
+
+export interface ApprovalOptions {
+  host: Host;
+  files: Files;
+  storage: { chat: string; workspace: string };
+  /** Present only in the CLI, where a denial names the flag that would allow the call. */
+  flags?: Flags;
+  chatGrants: { list(): Grant[]; add(grant: Grant): void };
+  acceptsEdits(): boolean;
+  /** Why this run may only read and use the network. */
+  readOnly(run: RunContext): string | undefined;
+  /** Folders outside the roots that may be read unasked: the chat's result files, installed skills. */
+  insideFolders(): string[];
+  onDecision(call: CallContext, decision: { allowed: boolean; reason: string }): void;
+}
+
+/** Decides what the calls of one chat may do, and asks the user where nothing else decides. */
+export class ApprovalChain implements Approver {
+  private readonly stored: GrantStore;
+  private readonly services: ChainServices;
+  private readonly calls = new WeakMap<RunContext, Map<string, CallApproval>>();
+  private commands?: Promise<CommandGuard>;
+
+  constructor(private readonly options: ApprovalOptions) {
+    this.stored = new GrantStore(options.storage.workspace);
+    const dialog = new Slots(1);
+    this.services = {
+      ...options,
+      grants: () => this.grants(),
+      keep: (grant) => (grant.scope === 'always' ? this.stored.add(grant) : options.chatGrants.add(grant)),
+      inTurn: (ask, signal) => abortable(dialog.use(ask), signal),
+      commands: () =>
+        (this.commands ??= import('./commands/command-guard.js').then(
+          ({ CommandGuard }) => new CommandGuard(),
+        )),
+    };
+  }
+
+  forTool(tool: ToolInfo, call: CallContext): Pick<CallApproval, 'approve' | 'guardRequest'> {
+    const approval = new CallApproval(this.services, tool, call);
+    const ofRun = this.calls.get(call.run) ?? new Map<string, CallApproval>();
+    this.calls.set(call.run, ofRun.set(call.callId, approval));
+    return approval;
+  }
+
+  approveChange(change: Change, call: CallContext): ReturnType<Approver['approveChange']> {
+    const approval = this.calls.get(call.run)?.get(call.callId);
+    if (!approval) throw new Error('A change was proposed by a call that did not pass the approval chain.');
+    return approval.approveChange(change);
+  }
+
+  /** This chat's grants, then the workspace's. */
+  grants(): Grant[] {
+    return [...this.options.chatGrants.list(), ...this.stored.list()];
+  }
+
+  /** For a grant whose scope is `always`. The chat's own are revoked where the chat keeps them. */
+  revokeStored(grant: Grant): void {
+    this.stored.revoke(grant);
+  }
+
+  async dispose(): Promise<void> {
+    (await this.commands)?.dispose();
+  }
+}

@@ -1,0 +1,86 @@
+import type { CallContext } from '../core/tool.js';
+import type { ApprovalOptions } from './approval-chain.js';
+import type { Grant } from './grants.js';
+import type { Judgement, Offer, Question } from './question.js';
+
+export interface AskerServices extends ApprovalOptions {
+  keep(grant: Grant): void;
+  /** One of the chat's questions at a time. */
+  inTurn<T>(ask: () => Promise<T>, signal: AbortSignal): Promise<T>;
+}
+
+export class Denial extends Error {
+  override readonly name = 'Denial';
+}
+
+const ANSWERS: Record<Offer['kind'], string> = {
+  chat: 'The user allowed it for this chat',
+  always: 'The user allowed it for this workspace',
+  read_only_commands: 'The user allowed it once, and read-only commands always',
+  sandbox: 'The user turned the sandbox on for this chat',
+};
+
+/** Turns the judgements on one call into recorded decisions, asking the user where it must. */
+export class Asker {
+  private recorded = false;
+
+  constructor(
+    private readonly chain: AskerServices,
+    private readonly tool: string,
+    private readonly call: CallContext,
+  ) {}
+
+  /** Resolves with the offer that the user took, if any. Throws a `Denial`. */
+  async settle(judge: () => Judgement | Promise<Judgement>): Promise<Offer | undefined> {
+    const { call, chain } = this;
+    const first = await judge();
+    if (!('ask' in first)) return this.conclude(first);
+    // Judged again in its turn, since the answer to an earlier dialog may have granted it.
+    const ask = async (): Promise<Offer | undefined> => this.conclude(await judge());
+    return call.untimed(() => chain.inTurn(ask, call.signal));
+  }
+
+  deny(reason: string, advice = ''): never {
+    this.record(false, reason);
+    throw new Denial(`Denied: ${reason.replace(/\.$/, '')}.${advice}`);
+  }
+
+  /** Does not hide a weightier decision on the same call. */
+  recordDefault(reason: string): void {
+    if (!this.recorded) this.record(true, reason);
+  }
+
+  private async conclude(judgement: Judgement): Promise<Offer | undefined> {
+    if ('denied' in judgement) this.deny(judgement.denied);
+    if ('ask' in judgement) return this.ask(judgement.ask);
+    this.record(true, judgement.allowed);
+    return undefined;
+  }
+
+  private async ask(question: Question): Promise<Offer | undefined> {
+    const { need, subjects, detail, warning } = question;
+    const { run, signal } = this.call;
+    signal.throwIfAborted();
+    const offers = question.offers.map(({ kind, covers }) => ({ id: kind, kind, covers }));
+    const agent = run.parent ? run.agent : undefined;
+    const request = { agent, tool: this.tool, need, subjects, detail, warning, offers };
+    const answer = await this.chain.host.user.approve(request, signal);
+    signal.throwIfAborted();
+    if (!answer.allow) this.deny(answer.reason ?? 'The user did not allow it', this.advice(question));
+    const offer = question.offers.find(({ kind }) => kind === answer.offerId);
+    for (const grant of offer?.grants ?? []) this.chain.keep(grant);
+    this.record(true, offer ? ANSWERS[offer.kind] : 'The user allowed it once');
+    return offer;
+  }
+
+  private advice({ warning, flag }: Question): string {
+    if (!this.chain.flags)
+      return ' Do not try another way to the same end; go on without it, or ask the user.';
+    return `${warning ? ` ${warning}` : ''} ${flag ? `To allow it, pass ${flag}.` : 'No flag allows this.'}`;
+  }
+
+  private record(allowed: boolean, reason: string): void {
+    this.recorded = true;
+    this.chain.onDecision(this.call, { allowed, reason });
+  }
+}

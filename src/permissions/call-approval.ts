@@ -1,0 +1,243 @@
+import path from 'node:path';
+import type { CallContext, Permission, Tool, Touches } from '../core/tool.js';
+import type { Approver } from '../workspace/types.js';
+import { Asker, Denial, type AskerServices } from './asker.js';
+import type { CommandGuard } from './commands/command-guard.js';
+import { endpointOf, hostAndPort, type Endpoint } from './endpoints.js';
+import type { Grant } from './grants.js';
+import { isPrivate, judgeHost } from './judge-host.js';
+import { readQuestion, writeQuestion } from './judge-path.js';
+import { allowedByRule, judgeTool } from './judge-tool.js';
+import { locate, type Place } from './places.js';
+import { flagAllows, WARNINGS, type Policy, type Question } from './question.js';
+import { restrictingRule, ruleReason, type Facts } from './rules.js';
+
+export type ToolInfo = Pick<Tool, 'name' | 'permissions' | 'schedule'>;
+export type Change = Parameters<Approver['approveChange']>[0];
+type Verdict = Awaited<ReturnType<Approver['approveChange']>>;
+
+export interface ChainServices extends AskerServices {
+  grants(): Grant[];
+  commands(): Promise<CommandGuard>;
+}
+
+/** The approval chain as one call passes it. What the user allowed "once" lasts as long as this does. */
+export class CallApproval {
+  private readonly asker: Asker;
+  private readonly allowed = new Set<string>();
+
+  constructor(
+    private readonly chain: ChainServices,
+    private readonly tool: ToolInfo,
+    private readonly call: CallContext,
+  ) {
+    this.asker = new Asker(chain, tool.name, call);
+  }
+
+  /** Throws an error that is written for the model. */
+  readonly approve = async (touches: Touches): Promise<{ sandboxed: boolean }> => {
+    const needs = this.needsOf(touches);
+    const policy = this.policy();
+    this.checkMode(needs);
+    const [reads, writes] = await Promise.all([this.locate(touches.reads), this.locate(touches.writes)]);
+    const endpoints = (touches.urls ?? []).flatMap((url) => endpointOf(url) ?? []);
+    const facts = { paths: [...reads, ...writes].flatMap(({ names }) => names), endpoints };
+    this.checkDenyRules(facts, policy);
+
+    for (const place of reads) await this.passRead(place);
+    // The door asks about a change later, but to build one is to read the file, and a failed edit quotes it.
+    for (const place of writes)
+      if (!this.usesDoor() || place.secret || place.outside) await this.passWrite([place]);
+
+    const { command } = touches;
+    if (command !== undefined) return this.passCommand({ ...touches, command });
+    const shown = [...writes, ...reads]
+      .map(({ real }) => real)
+      .concat(endpoints.map((endpoint) => endpoint.shown));
+    const left = needs.filter((need) => need !== 'read' && !this.isAskedElsewhere(need, endpoints));
+    const leftToDoor = this.usesDoor() && needs.includes('write');
+    const question = { need: needs.at(-1) ?? 'read', subjects: shown, detail: touches.detail };
+    if (!leftToDoor && (await this.passAskRule(facts, question))) {
+      for (const endpoint of endpoints) this.allowed.add(hostKey(endpoint, isPrivate(endpoint, [])));
+      return { sandboxed: false };
+    }
+    if (needs.includes('network')) for (const endpoint of endpoints) await this.passHost(endpoint, []);
+    if (left.length > 0) {
+      const paths = (writes.length > 0 ? writes : reads).map(({ names }) => names.at(-1)!);
+      const use = { ...touches, needs: left, subjects: shown, facts: { paths, endpoints } };
+      await this.once(`tool ${left.join()} ${touches.detail}`, () =>
+        this.asker.settle(() => judgeTool(use, this.policy())),
+      );
+    } else if (needs.length > 0 && !leftToDoor)
+      this.asker.recordDefault('Reading in the workspace is allowed');
+    return { sandboxed: false };
+  };
+
+  /** For each request and redirect, once its host is resolved. */
+  readonly guardRequest = async ({ url, addresses }: { url: URL; addresses: string[] }): Promise<void> => {
+    const endpoint = endpointOf(url);
+    if (!endpoint) this.asker.deny(`${url.protocol} addresses cannot be requested`);
+    this.checkMode(['network']);
+    const resolved = addresses.map((host) => ({
+      ...endpoint,
+      host: host.includes(':') ? `[${host}]` : host,
+    }));
+    const facts = { endpoints: [endpoint, ...resolved] };
+    this.checkDenyRules(facts, this.policy());
+    const key = hostKey(endpoint, isPrivate(endpoint, addresses));
+    if (this.allowed.has(key)) return;
+    if (await this.passAskRule(facts, { need: 'network', subjects: [endpoint.shown] }, key))
+      this.allowed.add(key);
+    else await this.passHost(endpoint, addresses);
+  };
+
+  async approveChange(change: Change): Promise<Verdict> {
+    try {
+      return { verdict: await this.judgeChange(change) };
+    } catch (error) {
+      if (error instanceof Denial) return { verdict: 'deny', reason: error.message };
+      throw error;
+    }
+  }
+
+  private async judgeChange({ path: file, to, summary }: Change): Promise<'write' | 'review'> {
+    const policy = this.policy();
+    const places = await this.locate(to === undefined ? [file] : [file, to]);
+    const facts = { paths: places.flatMap(({ names }) => names) };
+    this.checkMode(['write']);
+    this.checkDenyRules(facts, policy);
+    const subjects = places.map(({ real }) => real);
+    const asked =
+      (await this.passWrite(places, summary)) ||
+      (await this.passAskRule(facts, { need: 'write', subjects, detail: summary }, subjects.join()));
+    if (asked && summary !== undefined) return 'write';
+
+    const paths = places.map(({ names }) => names.at(-1)!);
+    const accepting = this.chain.acceptsEdits() ? 'Edits are accepted in this chat' : undefined;
+    const reason = flagAllows(policy, 'write')
+      ? '--allow write'
+      : (accepting ?? allowedByRule({ paths }, policy));
+    if (!asked && (reason || summary === undefined)) this.asker.recordDefault(reason ?? 'Edits go to review');
+    if (reason) return 'write';
+    if (summary === undefined) return 'review';
+    await this.asker.settle(() =>
+      judgeTool({ needs: ['write'], subjects, facts: { paths }, detail: summary }, this.policy()),
+    );
+    return 'write';
+  }
+
+  private needsOf(touches: Touches): Permission[] {
+    // It is itself a question to the user.
+    if (this.tool.name === 'human_in_loop') return [];
+    const needs = new Set(touches.permissions ?? this.tool.permissions);
+    if (touches.urls?.length && !touches.permissions) needs.add('network');
+    if (touches.writes?.length) needs.add('write');
+    if (touches.command !== undefined) needs.add('execute');
+    return (['read', 'network', 'write', 'sensitive', 'execute'] as const).filter((need) => needs.has(need));
+  }
+
+  private usesDoor(): boolean {
+    return this.tool.schedule === 'gathered';
+  }
+
+  private isAskedElsewhere(need: Permission, endpoints: Endpoint[]): boolean {
+    if (need === 'write') return this.usesDoor();
+    return (
+      need === 'network' && (endpoints.length > 0 || [...this.allowed].some((key) => key.startsWith('host ')))
+    );
+  }
+
+  private checkMode(needs: Permission[]): void {
+    if (needs.every((need) => need === 'read')) return;
+    if (!this.chain.host.trusted())
+      this.asker.deny(
+        'This workspace is not trusted, so Tiller only reads. The user can trust it in the editor',
+      );
+    const why =
+      needs.some((need) => need !== 'read' && need !== 'network') && this.chain.readOnly(this.call.run);
+    if (why) this.asker.deny(why);
+  }
+
+  private checkDenyRules(facts: Facts, policy: Policy): void {
+    const rule = restrictingRule('deny', policy, facts);
+    if (rule) this.asker.deny(ruleReason('deny', rule));
+  }
+
+  private passRead(place: Place): Promise<void> {
+    return this.once(`read ${place.real}`, async () => {
+      if (!place.secret && !place.outside) return;
+      await this.asker.settle(async () => {
+        const question = await readQuestion(place, this.policy());
+        return question ? { ask: question } : { allowed: 'Reading there is allowed' };
+      });
+    });
+  }
+
+  /** True if a place is protected, and the user allowed the change. */
+  private async passWrite(places: Place[], detail?: string): Promise<boolean> {
+    const question = writeQuestion(places);
+    if (!question) return false;
+    const keys = places.filter((place) => writeQuestion([place])).map(({ real }) => `write ${real}`);
+    if (detail !== undefined || !keys.every((key) => this.allowed.has(key)))
+      await this.asker.settle(() => ({ ask: { ...question, detail } }));
+    for (const key of keys) this.allowed.add(key);
+    return true;
+  }
+
+  /** True if an ask rule matches, and the user allowed the call. */
+  private async passAskRule(
+    facts: Facts,
+    question: Omit<Question, 'offers'>,
+    key = question.subjects.join(),
+  ): Promise<boolean> {
+    if (!restrictingRule('ask', this.policy(), facts)) return false;
+    const ask = { ...question, warning: WARNINGS.askRule, offers: [] };
+    await this.once(`rule ${key} ${question.detail}`, () => this.asker.settle(() => ({ ask })));
+    return true;
+  }
+
+  private passHost(endpoint: Endpoint, addresses: string[]): Promise<void> {
+    const inward = isPrivate(endpoint, addresses);
+    return this.once(hostKey(endpoint, inward), () =>
+      this.asker.settle(() => judgeHost(endpoint, inward, this.policy())),
+    );
+  }
+
+  private async passCommand(touches: Touches & { command: string }): Promise<{ sandboxed: boolean }> {
+    const commands = await this.chain.commands();
+    let sandboxed = false;
+    const offer = await this.asker.settle(async () => {
+      const judgement = await commands.judge(touches, this.policy(), this.call.signal);
+      sandboxed = judgement.sandboxed ?? false;
+      return judgement;
+    });
+    return { sandboxed: sandboxed || offer?.kind === 'sandbox' };
+  }
+
+  private async once(key: string, pass: () => Promise<unknown>): Promise<void> {
+    if (this.allowed.has(key)) return;
+    await pass();
+    this.allowed.add(key);
+  }
+
+  private locate(paths: string[] = []): Promise<Place[]> {
+    const { files } = this.chain;
+    return Promise.all(paths.map((file) => locate(files.resolve(file), files.roots)));
+  }
+
+  private policy(): Policy {
+    const { host, files, flags = {}, storage, grants } = this.chain;
+    return {
+      tool: this.tool.name,
+      settings: host.settings(),
+      flags,
+      files,
+      grants,
+      insideFolders: () => [path.join(storage.chat, 'commands'), ...this.chain.insideFolders()],
+    };
+  }
+}
+
+function hostKey(endpoint: Endpoint, inward: boolean): string {
+  return inward ? `host ${hostAndPort(endpoint)} private` : `host ${endpoint.host}`;
+}

@@ -1,0 +1,114 @@
+import path from 'node:path';
+import type { Touches } from '../../core/tool.js';
+import { defaultShell, type Dialect } from '../../engines/shell/default-shell.js';
+import { WorkerProcess } from '../../engines/worker-process.js';
+import { locate } from '../places.js';
+import { grantsOf, WARNINGS, type Judgement, type Policy, type Question, type Warning } from '../question.js';
+import { restrictingRule, ruleReason, type Facts } from '../rules.js';
+import { sandboxProblem } from '../sandbox/sandbox.js';
+import { placesNamed, possibleFolders } from './arguments.js';
+import type { CommandParserApi, FoundCommands } from './command-parser.worker.js';
+import { judgeCommand, type CommandLine } from './judge-command.js';
+import { innerScripts } from './inner-scripts.js';
+import { underAliases } from './matching.js';
+import { plainCommands } from './plain-words.js';
+
+export type CommandJudgement = Judgement & { sandboxed?: boolean };
+
+/** The approval chain's part for command lines. One per chat, loaded with its first command. */
+export class CommandGuard {
+  private problem?: Promise<string | undefined>;
+  private readonly parser = new WorkerProcess<CommandParserApi>({
+    name: 'command-parser',
+    title: 'The command parser',
+    heapMb: 256,
+    timeoutMs: 20_000,
+  });
+
+  constructor(private readonly dialect: Dialect = defaultShell().dialect) {}
+
+  async judge(
+    touches: Touches & { command: string },
+    policy: Policy,
+    signal: AbortSignal,
+  ): Promise<CommandJudgement> {
+    const text = touches.command;
+    const cwd = policy.files.resolve(touches.cwd ?? policy.files.roots[0] ?? '.');
+    const line = { text, cwd, dialect: this.dialect, plain: plainCommands(text, this.dialect) };
+    const once = (warning: Warning): { ask: Question } => ({
+      ask: { need: 'execute', subjects: [text], detail: cwd, warning, offers: [] },
+    });
+
+    const { facts, complete } = await this.inspect(line, policy, signal);
+    const denying = restrictingRule('deny', policy, facts);
+    if (denying) return { denied: ruleReason('deny', denying) };
+
+    const canSandbox = policy.tool === 'shell';
+    const wanted = canSandbox && (policy.settings.sandbox || grantsOf(policy, 'sandbox').length > 0);
+    const available = wanted && (await this.sandboxStarts());
+    if (available && touches.unsandboxed) return once(WARNINGS.leavesSandbox);
+    if ((await locate(cwd, policy.files.roots)).outside)
+      return { ...once(WARNINGS.outside), sandboxed: available };
+    if (restrictingRule('ask', policy, facts)) return { ...once(WARNINGS.askRule), sandboxed: available };
+    if (!complete) return { ...once(WARNINGS.unreadable), sandboxed: available };
+    if (available) return { allowed: 'It runs in the sandbox', sandboxed: true };
+
+    const judgement = await judgeCommand(line, policy);
+    if (!('ask' in judgement))
+      return wanted && 'allowed' in judgement
+        ? { allowed: `${judgement.allowed}. ${WARNINGS.noSandbox}` }
+        : judgement;
+    if (wanted) return { ask: { ...judgement.ask, warning: WARNINGS.noSandbox } };
+    if (canSandbox && !touches.unsandboxed && (await this.sandboxStarts()))
+      judgement.ask.offers.push({
+        kind: 'sandbox',
+        grants: [{ kind: 'sandbox', scope: 'chat' }],
+        covers: [],
+      });
+    return judgement;
+  }
+
+  dispose(): void {
+    this.parser.dispose();
+  }
+
+  private async sandboxStarts(): Promise<boolean> {
+    return (await (this.problem ??= sandboxProblem())) === undefined;
+  }
+
+  /** What deny and ask rules are matched against. It costs nothing where no such rule names a command or a path. */
+  private async inspect(
+    line: CommandLine,
+    policy: Policy,
+    signal: AbortSignal,
+  ): Promise<{ facts: Facts; complete: boolean }> {
+    const { deny, ask } = policy.settings.rules;
+    const rules = [...deny, ...ask];
+    if (!rules.some((rule) => rule.command ?? rule.path)) return { facts: {}, complete: true };
+    const { commands, files, complete } = await this.commandsIn(line, signal);
+    const folders = possibleFolders(commands, line.cwd) ?? [line.cwd];
+    const words = [...files, ...commands.flatMap((command) => command.slice(1))];
+    const places = rules.some((rule) => rule.path)
+      ? await placesNamed(words, folders, policy.files.roots)
+      : [];
+    return {
+      facts: {
+        commands: line.dialect === 'powershell' ? commands.flatMap(underAliases) : commands,
+        paths: [path.resolve(line.cwd), ...places.flatMap(({ names }) => names)],
+      },
+      complete: complete || !rules.some((rule) => rule.command),
+    };
+  }
+
+  private async commandsIn(
+    { text, dialect, plain }: CommandLine,
+    signal: AbortSignal,
+  ): Promise<FoundCommands> {
+    if (plain?.every((words) => innerScripts(words)?.length === 0))
+      return { commands: plain, files: [], complete: true };
+    return this.parser.call('findCommands', { text, dialect }, { signal }).catch(() => {
+      signal.throwIfAborted();
+      return { commands: plain ?? [], files: [], complete: false };
+    });
+  }
+}

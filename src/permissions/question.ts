@@ -1,0 +1,77 @@
+import type { Permission } from '../core/tool.js';
+import type { GrantOffer } from '../workspace/host.js';
+import type { Settings } from '../workspace/settings.js';
+import type { Files } from '../workspace/types.js';
+import { subjectOf, type Grant } from './grants.js';
+
+/** What the CLI's flags grant. */
+export interface Flags {
+  permissions?: string[];
+  commands?: string[];
+  hosts?: string[];
+}
+
+/** All that a judgement rests on. */
+export interface Policy {
+  tool: string;
+  settings: Settings;
+  flags: Flags;
+  files: Files;
+  insideFolders(): string[];
+  grants(): Grant[];
+}
+
+export interface Offer {
+  kind: GrantOffer['kind'];
+  grants: Grant[];
+  covers: string[];
+}
+
+/** What the user must be asked. */
+export interface Question {
+  need: Permission;
+  subjects: string[];
+  detail?: string;
+  warning?: Warning;
+  offers: Offer[];
+  /** The CLI flag that would allow it. */
+  flag?: string;
+}
+
+export type Judgement = { allowed: string } | { denied: string } | { ask: Question };
+
+/** A fixed set, so that the editor can translate them. */
+export const WARNINGS = {
+  secret: 'It names a file that may hold secrets.',
+  outside: 'It names a path outside the workspace.',
+  control: 'It names a file that controls git, the editor or Tiller.',
+  askRule: 'One of your rules says to ask about this.',
+  privateAddress: 'The address is on this machine or a private network.',
+  notPlain: 'The line is more than plain words, so only a grant for this very line covers it.',
+  unreadable: 'Tiller cannot tell which commands the line runs, so it cannot apply your deny rules.',
+  riskyArgument: 'An argument makes this command do more than your rule or grant covers.',
+  leavesSandbox: 'The command would run outside the sandbox.',
+  noSandbox: 'The sandbox cannot start on this machine, so the command would run outside it.',
+} as const;
+export type Warning = (typeof WARNINGS)[keyof typeof WARNINGS];
+
+export function grantsOf<Kind extends Grant['kind']>(policy: Policy, kind: Kind): (Grant & { kind: Kind })[] {
+  return policy.grants().filter((grant): grant is Grant & { kind: Kind } => grant.kind === kind);
+}
+
+export function flagAllows({ flags }: Policy, need: Permission): boolean {
+  return flags.permissions?.includes(need) ?? false;
+}
+
+export function grantReason({ scope }: Grant): string {
+  return scope === 'chat' ? 'Granted for this chat' : 'Granted for this workspace';
+}
+
+/** The same grants, for this chat and for always. */
+export function lastingOffers(grants: Grant[]): Offer[] {
+  return (['chat', 'always'] as const).map((scope) => ({
+    kind: scope,
+    grants: grants.map((grant) => ({ ...grant, scope })),
+    covers: grants.map(subjectOf),
+  }));
+}

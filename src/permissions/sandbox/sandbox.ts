@@ -1,0 +1,73 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { messageOf } from '../../core/errors.js';
+import { findProgram } from '../../engines/shell/default-shell.js';
+import type { Confinement } from '../../engines/shell/launch.js';
+import { bubblewrapArguments, ISOLATION } from './bubblewrap.js';
+import { holdMissingNames } from './placeholders.js';
+import { seatbeltProfile } from './seatbelt.js';
+import { socketFilter } from './socket-filter.js';
+import { survey } from './survey.js';
+
+export interface SandboxRequest {
+  roots: readonly string[];
+  cwd: string;
+  /** The one writable folder beside the roots. */
+  temporary: string;
+  /** Tiller's own storage, which no command may read. */
+  storage: string;
+  /** Whether the user's deny rules name a path. */
+  isDenied(file: string): boolean;
+  environment: Record<string, string>;
+  signal: AbortSignal;
+}
+
+const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
+const SECRET_VARIABLE =
+  /TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)(KEY|AUTH|PAT|DSN)(_|$)|APIKEY|DATABASE_URL|_PROXY$/i;
+
+/** Why no sandbox can start here. Undefined if one just did. */
+export async function sandboxProblem(): Promise<string | undefined> {
+  try {
+    const [program, ...args] = trialCommand();
+    await promisify(execFile)(program!, args, { timeout: 10_000, env: { PATH: '/usr/bin:/bin' } });
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** How to start a command so that it writes only the roots and a temporary folder, and has no secrets or network. */
+export async function confine(request: SandboxRequest): Promise<Confinement> {
+  const layout = await survey(request);
+  const harmless = Object.entries(request.environment).filter(([name]) => !SECRET_VARIABLE.test(name));
+  const environment = Object.fromEntries(harmless);
+  if (process.platform === 'darwin') {
+    const prefix = [SANDBOX_EXEC, '-p', seatbeltProfile(layout)];
+    return { prefix, environment: { ...environment, TMPDIR: layout.temporary } };
+  }
+  const program = bubblewrap();
+  const filter = socketFilter(process.arch);
+  const placeholders = holdMissingNames(layout.roots);
+  const readOnly = [...layout.readOnly, ...placeholders.paths];
+  return {
+    prefix: [program, ...bubblewrapArguments({ ...layout, readOnly })],
+    environment: { ...environment, TMPDIR: '/tmp' },
+    handedOver: filter,
+    release: placeholders.release,
+  };
+}
+
+function trialCommand(): string[] {
+  if (process.platform === 'darwin')
+    return [SANDBOX_EXEC, '-p', '(version 1)(allow default)', '/usr/bin/true'];
+  if (process.platform !== 'linux') throw new Error('The sandbox needs Linux or macOS.');
+  socketFilter(process.arch);
+  return [bubblewrap(), ...ISOLATION, '/bin/sh', '-c', ':'];
+}
+
+function bubblewrap(): string {
+  const program = findProgram('bwrap');
+  if (!program) throw new Error('The sandbox needs bubblewrap. Install the package of that name.');
+  return program;
+}

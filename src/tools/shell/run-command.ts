@@ -1,0 +1,76 @@
+import type { ToolResult } from '../../core/tool.js';
+import { defaultShell } from '../../engines/shell/default-shell.js';
+import { cleanEnvironment, NO_PROMPTS, type Environment } from '../../engines/shell/environment.js';
+import { shellLaunch, type Confinement } from '../../engines/shell/launch.js';
+import { restrictingRule } from '../../permissions/rules.js';
+import type { ToolContext } from '../define.js';
+import type { Job } from './job.js';
+import { chatJobs } from './jobs.js';
+import type { ShellArguments } from './shell.js';
+
+/** A command with no timeout then goes on in the background, so that it cannot hold up the chat. */
+const FOREGROUND_MS = 120_000;
+/** Long enough to see a server fail on a wrong option or a port in use. */
+const STARTUP_MS = 500;
+
+export async function runCommand(
+  args: ShellArguments,
+  context: ToolContext,
+  foregroundMs = FOREGROUND_MS,
+): Promise<ToolResult> {
+  const ownTimeout = args.timeout_ms && args.timeout_ms > 0 ? args.timeout_ms : undefined;
+  const timeoutMs =
+    ownTimeout ?? (args.background ? undefined : context.settings.toolExecution.timeoutMs || undefined);
+  const cwd = await workingFolder(args.cwd, context);
+  return context.changes.track(async () => {
+    const job = await start(args, cwd, context);
+    if (timeoutMs) job.stopAfter(timeoutMs);
+    job.stopWith(context.run.signal);
+    try {
+      await job.wait(args.background ? STARTUP_MS : timeoutMs ? Infinity : foregroundMs, context);
+    } catch (error) {
+      await job.stop('Stopped.');
+      throw error;
+    }
+    return job.report();
+  });
+}
+
+async function workingFolder(cwd: string | undefined, { files }: ToolContext): Promise<string> {
+  const folder = files.resolve(cwd || (files.roots[0] ?? '.'));
+  if ((await files.stat(folder))?.type !== 'directory')
+    throw new Error(`cwd ${files.display(folder)} is not a folder. Give one that exists, or leave cwd out.`);
+  return folder;
+}
+
+async function start(
+  { command, interactive }: ShellArguments,
+  cwd: string,
+  context: ToolContext,
+): Promise<Job> {
+  const usersOwn = await context.host.terminal.environment(cwd);
+  const environment = {
+    ...cleanEnvironment(usersOwn, context.settings),
+    ...NO_PROMPTS,
+    PYTHONUNBUFFERED: '1',
+  };
+  context.signal.throwIfAborted();
+  const confinement = context.sandboxed ? await sandbox(cwd, environment, context) : undefined;
+  const launch = shellLaunch(defaultShell(), command, { cwd, environment, interactive }, confinement);
+  return context.use(chatJobs).start({ command, launch, confinement });
+}
+
+async function sandbox(cwd: string, environment: Environment, context: ToolContext): Promise<Confinement> {
+  const { confine } = await import('../../permissions/sandbox/sandbox.js');
+  const { files, settings, host, signal } = context;
+  const policy = { tool: 'shell', settings, files };
+  return confine({
+    roots: files.roots,
+    cwd,
+    temporary: context.use(chatJobs).temporaryFolder(),
+    storage: host.home,
+    isDenied: (file) => restrictingRule('deny', policy, { paths: [file] }) !== undefined,
+    environment,
+    signal,
+  });
+}

@@ -1,0 +1,14 @@
+import * as z from 'zod';
+import { defineTool } from '../define.js';
+
+export const shellKill = defineTool({
+  name: 'shell_kill',
+  description: 'Stop a background command and all that it started.',
+  parameters: z.object({ id: z.coerce.string() }),
+  async execute({ id }, context) {
+    const { chatJobs } = await import('./jobs.js');
+    const job = context.use(chatJobs).get(id);
+    await job.stop('Stopped.');
+    return { ...job.report(), ok: true };
+  },
+});

@@ -1,0 +1,27 @@
+import * as z from 'zod';
+import { defineTool } from '../define.js';
+
+const parameters = z.object({
+  command: z.string().trim().min(1),
+  cwd: z.string().optional(),
+  timeout_ms: z.number().optional(),
+  background: z.boolean().optional().describe('for servers'),
+  interactive: z.boolean().optional().describe('user types input'),
+  unsandboxed: z.boolean().optional(),
+});
+export type ShellArguments = z.infer<typeof parameters>;
+
+export const shell = defineTool({
+  name: 'shell',
+  description: 'Run a command in a fresh shell.',
+  everyday: true,
+  parameters,
+  permissions: ['execute'],
+  // It keeps its own time, so that a timeout still gives the output so far.
+  timeoutMs: 0,
+  touches: ({ command, cwd, unsandboxed }) => ({ command, cwd: cwd || undefined, unsandboxed }),
+  async execute(args, context) {
+    const { runCommand } = await import('./run-command.js');
+    return runCommand(args, context);
+  },
+});
