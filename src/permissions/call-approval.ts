@@ -45,9 +45,7 @@ export class CallApproval {
     this.checkDenyRules(facts, policy);
 
     for (const place of reads) await this.passRead(place);
-    // The door asks about a change later, but to build one is to read the file, and a failed edit quotes it.
-    for (const place of writes)
-      if (!this.usesDoor() || place.secret || place.outside) await this.passWrite([place]);
+    if (!this.usesDoor()) await this.passWrite(writes, touches.detail);
 
     const { command } = touches;
     if (command !== undefined) return this.passCommand({ ...touches, command });
@@ -176,12 +174,8 @@ export class CallApproval {
   /** True if a place is protected, and the user allowed the change. */
   private async passWrite(places: Place[], detail?: string): Promise<boolean> {
     const question = writeQuestion(places);
-    if (!question) return false;
-    const keys = places.filter((place) => writeQuestion([place])).map(({ real }) => `write ${real}`);
-    if (detail !== undefined || !keys.every((key) => this.allowed.has(key)))
-      await this.asker.settle(() => ({ ask: { ...question, detail } }));
-    for (const key of keys) this.allowed.add(key);
-    return true;
+    if (question) await this.asker.settle(() => ({ ask: { ...question, detail } }));
+    return question !== undefined;
   }
 
   /** True if an ask rule matches, and the user allowed the call. */

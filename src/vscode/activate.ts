@@ -4,6 +4,7 @@ import type { Host } from '../workspace/host.js';
 import { askCommands } from './ask/commands.js';
 import { Dialogs } from './dialogs.js';
 import type { Extension, Feature } from './feature.js';
+import { grantCommands } from './grants.js';
 import { createHost } from './host/host.js';
 import { Placement } from './host/placement.js';
 import { reviewCommands } from './review/commands.js';
@@ -13,6 +14,7 @@ import { Sidebar } from './sidebar/sidebar.js';
 // prettier-ignore
 const FEATURES: Feature[] = [
   askCommands,
+  grantCommands,
   reviewCommands,
 ];
 

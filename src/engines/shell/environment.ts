@@ -1,3 +1,4 @@
+import { pathsOf } from '../../workspace/paths.js';
 import type { Settings } from '../../workspace/settings.js';
 
 export type Environment = Record<string, string>;
@@ -38,4 +39,35 @@ export function cleanEnvironment(base: Record<string, string | undefined>, setti
     (entry): entry is [string, string] => entry[1] !== undefined && !hidden.has(entry[0].toUpperCase()),
   );
   return Object.fromEntries(kept);
+}
+
+/** `null` removes a variable. On Windows `PATH` replaces `Path`, or a child would get both. */
+export function withChanges(
+  base: Record<string, string | undefined>,
+  changes: Record<string, string | null>,
+  platform = process.platform,
+): Environment {
+  const key = (name: string): string => (platform === 'win32' ? name.toUpperCase() : name);
+  const latest = new Map(
+    [...Object.entries(base), ...Object.entries(changes)].map((entry) => [key(entry[0]), entry]),
+  );
+  return Object.fromEntries(
+    [...latest.values()].filter((entry): entry is [string, string] => entry[1] != null),
+  );
+}
+
+/** What activating a Python environment changes. */
+export function pythonChanges(
+  { prefix, conda }: { prefix: string; conda: boolean },
+  base: Environment,
+  platform = process.platform,
+): Record<string, string | null> {
+  const { join, delimiter } = pathsOf(platform);
+  const onWindows = conda ? ['', 'Library\\bin', 'Scripts'] : ['Scripts'];
+  const folders = (platform === 'win32' ? onWindows : ['bin']).map((folder) => join(prefix, folder));
+  return {
+    PATH: [...folders, base.PATH ?? base.Path].filter(Boolean).join(delimiter),
+    [conda ? 'CONDA_PREFIX' : 'VIRTUAL_ENV']: prefix,
+    PYTHONHOME: null,
+  };
 }

@@ -29,7 +29,7 @@ export const HANDOVER_DESCRIPTOR = 4;
 /**
  * Runs its arguments. Their output passes through `cat`, because Node's pipes are sockets, on which /dev/stdout
  * cannot be opened, and one pipe keeps both streams in order. If Tiller is killed, the lifeline closes with
- * nothing said, and the watcher ends the group.
+ * nothing said, and the watcher ends the group. It runs outside any sandbox, so `-p` keeps BASH_ENV from it.
  */
 const SUPERVISOR = `exec 2>/dev/null
 { read -r -u ${LIFELINE_DESCRIPTOR} || kill -KILL 0; } >/dev/null &
@@ -71,7 +71,7 @@ export function shellLaunch(
   const argv = [...(confinement?.prefix ?? []), ...start, command, shell.name];
   return {
     ...options,
-    argv: supervised ? [...start, SUPERVISOR, 'tiller', ...argv] : argv,
+    argv: supervised ? [shell.path, '--norc', '-pc', SUPERVISOR, 'tiller', ...argv] : argv,
     environment,
     supervised,
     handedOver: confinement?.handedOver,

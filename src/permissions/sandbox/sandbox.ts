@@ -25,6 +25,8 @@ export interface SandboxRequest {
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 const SECRET_VARIABLE =
   /TOKEN|SECRET|PASSW|CREDENTIAL|(^|_)(KEY|AUTH|PAT|DSN)(_|$)|APIKEY|DATABASE_URL|_PROXY$/i;
+/** These load code into any program, perhaps from the workspace, so they are set only once inside. */
+const LOADER_VARIABLE = /^(LD|DYLD)_/;
 
 /** Why no sandbox can start here. Undefined if one just did. */
 export async function sandboxProblem(): Promise<string | undefined> {
@@ -41,21 +43,19 @@ export async function sandboxProblem(): Promise<string | undefined> {
 export async function confine(request: SandboxRequest): Promise<Confinement> {
   const layout = await survey(request);
   const harmless = Object.entries(request.environment).filter(([name]) => !SECRET_VARIABLE.test(name));
-  const environment = Object.fromEntries(harmless);
-  if (process.platform === 'darwin') {
-    const prefix = [SANDBOX_EXEC, '-p', seatbeltProfile(layout)];
-    return { prefix, environment: { ...environment, TMPDIR: layout.temporary } };
-  }
-  const program = bubblewrap();
-  const filter = socketFilter(process.arch);
-  const placeholders = holdMissingNames(layout.roots);
-  const readOnly = [...layout.readOnly, ...placeholders.paths];
-  return {
-    prefix: [program, ...bubblewrapArguments({ ...layout, readOnly })],
-    environment: { ...environment, TMPDIR: '/tmp' },
-    handedOver: filter,
-    release: placeholders.release,
-  };
+  const environment = Object.fromEntries(harmless.filter(([name]) => !LOADER_VARIABLE.test(name)));
+  const late = harmless.filter(([name]) => LOADER_VARIABLE.test(name)).map((entry) => entry.join('='));
+  const inside = (temporary: string): string[] => ['/usr/bin/env', `TMPDIR=${temporary}`, ...late];
+  if (process.platform === 'darwin')
+    return {
+      prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(layout), ...inside(layout.temporary)],
+      environment,
+    };
+
+  const [program, handedOver] = [bubblewrap(), socketFilter(process.arch)];
+  const { paths, release } = holdMissingNames(layout.roots);
+  const mounts = bubblewrapArguments({ ...layout, readOnly: [...layout.readOnly, ...paths] });
+  return { prefix: [program, ...mounts, ...inside('/tmp')], environment, handedOver, release };
 }
 
 function trialCommand(): string[] {

@@ -1,0 +1,9 @@
+import { command } from './commands.js';
+import type { Feature } from './feature.js';
+
+export const grantCommands: Feature = ({ sidebar }) => [
+  command('tiller.showGrants', async () => {
+    const { showGrants } = await import('./grants-view.js');
+    showGrants(await sidebar.chat());
+  }),
+];
