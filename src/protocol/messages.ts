@@ -43,6 +43,7 @@ export const requestSchemas = {
     path: z.string().optional(),
     reason: z.string().optional(),
   }),
+  undecidedFiles: byId,
   showChanges: z.object({ path: z.string().optional() }),
   revertFile: z.object({ path: z.string() }),
   setMode: z.object({ mode: modeSchema }),
@@ -54,6 +55,7 @@ export const requestSchemas = {
   /** Answered by a `rows` push, which keeps its place among the deltas. */
   loadRows: z.object({ from: row, to: row }),
   loadLatest: none,
+  newChat: none,
   listChats: z.object({ query: z.string() }),
   openChat: byId,
   renameChat: byId.extend({ title: z.string().trim().min(1) }),
@@ -88,6 +90,7 @@ interface Results {
   attachUris: Attachment[];
   storeFile: Attachment;
   existingPaths: string[];
+  undecidedFiles: string[];
 }
 
 export type Method = keyof typeof requestSchemas;
@@ -151,4 +154,6 @@ export type Push =
   /** Adds to the draft, and moves the focus to it. */
   | { type: 'compose'; text?: string; attachments?: Attachment[] }
   | { type: 'history' }
+  /** A file of an open review was decided. */
+  | { type: 'reviews' }
   | { type: 'problem'; text: string };

@@ -1,7 +1,10 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/api.js';
 import { messageOf } from '../../core/errors.js';
+import { PRESETS } from '../../models/presets.js';
 import type { Handlers, Params, Setup } from '../../protocol/messages.js';
+import { createFiles } from '../../workspace/files.js';
+import type { Files } from '../../workspace/types.js';
 import { attachUris, pickFiles, storeFile } from './attachments.js';
 import { insertCode, requestToApply } from './code-blocks.js';
 import { ComposerMemory } from './composer-memory.js';
@@ -39,6 +42,7 @@ export class Controller implements vscode.Disposable {
     this.handlers = this.createHandlers();
     this.subscriptions = vscode.Disposable.from(
       this.documents,
+      options.reviews.onDidChange(() => view.post({ type: 'reviews' })),
       current.onDidSwitch((chat) => this.follow(chat)),
       vscode.workspace.onDidChangeConfiguration(
         (event) => event.affectsConfiguration('tiller') && this.postSetup(),
@@ -56,6 +60,7 @@ export class Controller implements vscode.Disposable {
 
   private createHandlers(): Handlers {
     const { host, reviews, assistant } = this.options;
+    const files = (): Files => createFiles(host, host.roots());
     const mentions = new Mentions(host, this.sources);
     const onChat =
       <P>(act: (chat: Chat, params: P) => unknown) =>
@@ -85,6 +90,7 @@ export class Controller implements vscode.Disposable {
       showLastRequest: onChat((chat) => this.showLastRequest(chat)),
       review: async ({ id, action, path, reason }) =>
         void (await (action === 'reject' ? reviews.reject(id, reason, path) : reviews[action](id, path))),
+      undecidedFiles: ({ id }) => reviews.undecided(id),
       loadRows: ({ from, to }) => this.feed?.sendRows(from, to),
       loadLatest: () => this.feed?.sendLatest(),
       searchMentions: ({ query }) => mentions.search(query),
@@ -94,8 +100,8 @@ export class Controller implements vscode.Disposable {
       pickFiles,
       attachUris: ({ uris }) => attachUris(uris),
       storeFile: ({ name, base64 }) => storeFile(host.home, name, base64),
-      existingPaths: ({ paths }) => existingPaths(host, paths),
-      open: (location) => openLocation(host, location),
+      existingPaths: ({ paths }) => existingPaths(files(), paths),
+      open: (location) => openLocation(files(), location),
       copy: ({ text }) => vscode.env.clipboard.writeText(text),
       insertCode: ({ code }) => insertCode(code),
       applyCode: ({ code, language }) => this.turns.start(requestToApply(code, language), 'queue'),
@@ -126,7 +132,12 @@ export class Controller implements vscode.Disposable {
 
   private postSetup(): void {
     const { host } = this.options;
-    const setup: Setup = { models: [], presets: [], hasFolder: host.roots().length > 0 };
+    const translated: Record<string, string | undefined> = {
+      custom: vscode.l10n.t('Any URL'),
+      local: vscode.l10n.t('Run a local model'),
+    };
+    const presets = PRESETS.map(({ id, label }) => ({ id, label: translated[id] ?? label }));
+    const setup: Setup = { models: [], presets, hasFolder: host.roots().length > 0 };
     try {
       setup.models = host.settings().models.map(({ name }) => name);
     } catch (error) {

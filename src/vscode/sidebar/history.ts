@@ -4,10 +4,14 @@ import type { Assistant } from '../../chat/api.js';
 import type { Handlers } from '../../protocol/messages.js';
 import type { CurrentChat } from './current-chat.js';
 
-type HistoryHandlers = Pick<Handlers, 'listChats' | 'openChat' | 'renameChat' | 'deleteChat' | 'exportChat'>;
+type HistoryHandlers = Pick<
+  Handlers,
+  'newChat' | 'listChats' | 'openChat' | 'renameChat' | 'deleteChat' | 'exportChat'
+>;
 
 export function historyHandlers(assistant: () => Promise<Assistant>, current: CurrentChat): HistoryHandlers {
   return {
+    newChat: async () => void (await current.switchTo()),
     listChats: async ({ query }) => (await assistant()).listChats(query || undefined),
     openChat: async ({ id }) => void (await current.switchTo(id)),
     renameChat: ({ id, title }) => current.borrow(id, (chat) => chat.rename(title)),

@@ -1,40 +1,31 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
 import type { FileLocation } from '../../protocol/views.js';
-import type { Host } from '../../workspace/host.js';
+import type { FileStat } from '../../workspace/host.js';
+import { isInside } from '../../workspace/paths.js';
+import type { Files } from '../../workspace/types.js';
 
-/** Finds what a path in the chat names. With several roots it may start with a root's name. */
-export async function locate(
-  host: Host,
-  name: string,
-): Promise<{ uri: vscode.Uri; folder: boolean } | undefined> {
-  // Even a look at a network share would send it the user's Windows credentials.
-  if (/^[\\/]{2}/.test(name) && !host.roots().some((root) => name.startsWith(root))) return undefined;
-  const [first, ...rest] = name.split(/[\\/]/);
-  const candidates = path.isAbsolute(name)
-    ? [name]
-    : host
-        .roots()
-        .flatMap((root) => [
-          path.join(root, name),
-          ...(path.basename(root) === first ? [path.join(root, ...rest)] : []),
-        ]);
-  for (const candidate of candidates) {
-    const stat = await host.files.stat(candidate).catch(() => undefined);
-    if (stat) return { uri: vscode.Uri.file(candidate), folder: stat.type === 'directory' };
-  }
-  return undefined;
-}
+/** VS Code has no viewer for these. */
+const DOCUMENT = /\.(?:pdf|docx)$/i;
 
-export async function existingPaths(host: Host, paths: string[]): Promise<string[]> {
-  const found = await Promise.all(paths.map((name) => locate(host, name)));
+export async function existingPaths(files: Files, paths: string[]): Promise<string[]> {
+  const found = await Promise.all(paths.map((path) => find(files, path).catch(() => undefined)));
   return paths.filter((_, index) => found[index]);
 }
 
-export async function openLocation(host: Host, { path: name, line }: FileLocation): Promise<void> {
-  const found = await locate(host, name);
-  if (!found) throw new Error(vscode.l10n.t('{0} was not found. It may have been moved or deleted.', name));
-  if (found.folder) return vscode.commands.executeCommand('revealInExplorer', found.uri);
+export async function openLocation(files: Files, { path, line, page }: FileLocation): Promise<void> {
+  const found = await find(files, path);
+  if (!found) throw new Error(vscode.l10n.t('{0} was not found. It may have been moved or deleted.', path));
+  const file = files.resolve(path);
+  const { executeCommand } = vscode.commands;
+  if (found.type === 'directory') return executeCommand('revealInExplorer', vscode.Uri.file(file));
+  if (DOCUMENT.test(file)) return executeCommand('tiller.openDocument', file, { page, line });
   const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
-  await vscode.commands.executeCommand('vscode.open', found.uri, { selection });
+  await executeCommand('vscode.open', vscode.Uri.file(file), { selection });
+}
+
+async function find(files: Files, path: string): Promise<FileStat | undefined> {
+  // The model chose this path, and even a look at a network share sends it the user's Windows credentials.
+  const file = files.resolve(path);
+  if (file.startsWith('\\\\') && !files.roots.some((root) => isInside(root, file))) return undefined;
+  return files.stat(file);
 }

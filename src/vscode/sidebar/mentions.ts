@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Mention } from '../../protocol/messages.js';
 import type { Attachment } from '../../protocol/transcript.js';
+import { createFiles } from '../../workspace/files.js';
 import type { Host } from '../../workspace/host.js';
 import { shortPath } from './editor-context.js';
 import { bestMatches } from './fuzzy.js';
@@ -12,6 +13,7 @@ import type { MentionEntry, MenuSource } from './options.js';
 const SHOWN = 30;
 /** The list of files serves one burst of typing, then is read again. */
 const LISTING_MS = 5000;
+const LISTING_TIMEOUT_MS = 30_000;
 /** A language server or MCP server that is slower than this is left out, so that the menu keeps up. */
 const SLOW_SOURCE_MS = 400;
 /** The page may still show the results of a few searches back. */
@@ -83,14 +85,16 @@ export class Mentions {
 
   private paths(): Promise<string[]> {
     if (!this.listing || Date.now() - this.listing.at > LISTING_MS)
-      this.listing = { at: Date.now(), paths: listPaths() };
+      this.listing = { at: Date.now(), paths: listPaths(this.host) };
     return this.listing.paths;
   }
 }
 
 /** Files, and their folders with a closing slash. */
-async function listPaths(): Promise<string[]> {
-  const files = (await vscode.workspace.findFiles('**/*', '**/node_modules/**')).map(shortPath);
+async function listPaths(host: Host): Promise<string[]> {
+  const { list, display, roots } = createFiles(host, host.roots());
+  if (roots.length === 0) return [];
+  const files = (await list({ signal: AbortSignal.timeout(LISTING_TIMEOUT_MS) })).map(display);
   const folders = new Set<string>();
   for (const file of files)
     for (let end = file.indexOf('/'); end > 0; end = file.indexOf('/', end + 1))

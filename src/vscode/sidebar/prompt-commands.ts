@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { parseFrontMatter } from '../../context/front-matter.js';
 import { messageOf } from '../../core/errors.js';
+import { createFiles } from '../../workspace/files.js';
 import type { Host } from '../../workspace/host.js';
 import type { MenuSource, PromptCommand } from './options.js';
 
@@ -33,7 +34,7 @@ async function commandsIn(host: Host, folder: string): Promise<PromptCommand[]> 
 async function readCommand(host: Host, file: string): Promise<PromptCommand> {
   const name = path.parse(file).name.replace(/\s+/g, '-');
   try {
-    const { data, body } = await parseFrontMatter(new TextDecoder().decode(await host.files.readBytes(file)));
+    const { data, body } = await parseFrontMatter(await createFiles(host, host.roots()).readText(file));
     const description = typeof data.description === 'string' ? data.description : body.split('\n', 1)[0]!;
     return { name, description, expand: async (args) => fill(body, args) };
   } catch (error) {

@@ -1,0 +1,39 @@
+import type { ChatStatus, TranscriptItem } from '../../src/protocol/transcript.js';
+import type { FeedSource } from '../../src/vscode/sidebar/transcript-feed.js';
+
+type Listener = Parameters<FeedSource['onChange']>[0];
+
+/** A transcript that a test or benchmark writes itself. */
+export class StagedChat implements FeedSource {
+  private readonly listeners = new Set<Listener>();
+
+  constructor(readonly items: TranscriptItem[] = []) {}
+
+  status(): ChatStatus {
+    const spend = { inputTokens: 0, outputTokens: 0, cachedTokens: 0 };
+    return {
+      id: 'staged',
+      title: '',
+      running: false,
+      waiting: false,
+      mode: 'agent',
+      acceptsEdits: false,
+      spend,
+      changedFiles: [],
+      queued: [],
+    };
+  }
+
+  onChange(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Adds an item, or replaces the one with its id. */
+  put(item: TranscriptItem): void {
+    const known = this.items.findLastIndex(({ id }) => id === item.id);
+    const index = known < 0 ? this.items.length : known;
+    this.items[index] = item;
+    for (const listener of this.listeners) listener(index);
+  }
+}

@@ -1,0 +1,81 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ContextUse } from '../../src/protocol/transcript.js';
+import { Icon, IconButton, LinkButton } from '../controls.js';
+import { formatSpend, formatTokens } from '../format.js';
+import { t } from '../l10n.js';
+import { usePage } from '../state/page.js';
+
+/** How full the model's window is, and what the chat has cost. */
+export function Footer(): JSX.Element | null {
+  const page = usePage();
+  const [open, setOpen] = useState(false);
+  if (!page.status.value) return null;
+  const { context, spend, acceptsEdits } = page.status.value;
+  const percent = context && Math.min(100, Math.ceil((100 * tokensUsed(context)) / context.window));
+  return (
+    <div class="footer small muted">
+      {acceptsEdits && (
+        <p class="line">
+          <Icon name="check-all" />
+          <span class="grow">{t('Edits are accepted without review')}</span>
+          <IconButton
+            icon="close"
+            label={t('Review edits again')}
+            onClick={() => page.act('setAcceptsEdits', { on: false })}
+          />
+        </p>
+      )}
+      {context && open && <ContextParts context={context} />}
+      <div class="line">
+        {percent !== undefined && (
+          <button type="button" class="twisty" aria-expanded={open} onClick={() => setOpen(!open)}>
+            <span class="ring" style={{ '--filled': `${percent}%` }} />
+            {t('Context {0}%', percent)}
+          </button>
+        )}
+        <span class="grow spend" title={t('Tokens and cost of this chat')}>
+          {formatSpend(spend)}
+        </span>
+      </div>
+    </div>
+  );
+}
+
+function tokensUsed({ parts }: ContextUse): number {
+  return Object.values(parts).reduce((sum, tokens) => sum + tokens, 0);
+}
+
+function ContextParts({ context }: { context: ContextUse }): JSX.Element {
+  const page = usePage();
+  const labels = {
+    system: t('Instructions'),
+    tools: t('Tool definitions'),
+    dialogue: t('Dialogue'),
+    results: t('Tool results'),
+  };
+  const parts = Object.entries(context.parts) as [keyof typeof labels, number][];
+  return (
+    <div class="card context-parts" role="group" aria-label={t('Context by part')}>
+      <p>{t('About {0} of {1} tokens', formatTokens(tokensUsed(context)), formatTokens(context.window))}</p>
+      <div class="meter">
+        {parts.map(([part, tokens]) => (
+          <span class={part} style={{ width: `${(100 * tokens) / context.window}%` }} />
+        ))}
+      </div>
+      <ul>
+        {parts.map(([part, tokens]) => (
+          <li class="line">
+            <span class={`swatch ${part}`} />
+            <span class="grow">{labels[part]}</span>
+            {formatTokens(tokens)}
+          </li>
+        ))}
+      </ul>
+      <div class="actions">
+        <LinkButton onClick={() => page.act('showLastRequest', {})}>{t('Show what was sent')}</LinkButton>
+        <LinkButton onClick={() => page.act('compact', {})}>{t('Compact now')}</LinkButton>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,123 @@
+import type { JSX } from 'preact';
+import type { Mode } from '../../src/protocol/transcript.js';
+import { Icon, IconButton } from '../controls.js';
+import { t } from '../l10n.js';
+import { usePage } from '../state/page.js';
+
+/** Stands in the model picker for "set up another": no model has an empty name. */
+const ADD_MODEL = '';
+
+export function Toolbar({ onSend }: { onSend(when: 'steer' | 'queue'): void }): JSX.Element {
+  const page = usePage();
+  const running = page.running.value;
+  const empty = page.draft.isEmpty.value;
+  return (
+    <div class="toolbar">
+      <div class="pickers">
+        <IconButton
+          icon="attach"
+          label={t('Attach files')}
+          onClick={() => page.draft.attach(page.request('pickFiles', {}))}
+        />
+        <ModePicker />
+        <ModelPicker />
+      </div>
+      <div class="run-buttons">
+        {running && empty && (
+          <IconButton
+            icon="debug-pause"
+            label={t('Pause after this step')}
+            onClick={() => page.act('stop', { when: 'after_step' })}
+          />
+        )}
+        {running && !empty && (
+          <IconButton
+            icon="list-ordered"
+            label={t('Queue')}
+            hint={t('Queue for after this run (Alt+Enter)')}
+            onClick={() => onSend('queue')}
+          />
+        )}
+        {running && (
+          <IconButton
+            class="stop"
+            icon="stop-circle"
+            label={t('Stop')}
+            onClick={() => page.act('stop', { when: 'now' })}
+          />
+        )}
+        {!(running && empty) && (
+          <IconButton
+            class={empty ? '' : 'primary'}
+            icon="arrow-up"
+            label={t('Send')}
+            hint={running ? t('Steer at the next step (Enter)') : t('Send (Enter)')}
+            onClick={() => onSend('steer')}
+          />
+        )}
+      </div>
+    </div>
+  );
+}
+
+function ModePicker(): JSX.Element {
+  const page = usePage();
+  const mode = page.status.value?.mode ?? 'agent';
+  const hints = {
+    agent: t('Agent reads, edits and runs commands, with your approval'),
+    plan: t('Plan proposes tasks, and starts once you accept them'),
+    ask: t('Ask only reads'),
+  };
+  const options = Object.entries({ agent: t('Agent'), plan: t('Plan'), ask: t('Ask') });
+  return (
+    <Picker
+      label={t('Mode')}
+      hint={hints[mode]}
+      value={mode}
+      options={options}
+      onPick={(mode) => page.act('setMode', { mode: mode as Mode })}
+    />
+  );
+}
+
+function ModelPicker(): JSX.Element | null {
+  const page = usePage();
+  const models = page.setup.value?.models ?? [];
+  const current = models.find((name) => name === page.status.value?.model) ?? models[0];
+  if (current === undefined) return null;
+  const options = [
+    ...models.map((name): [string, string] => [name, name]),
+    [ADD_MODEL, t('Add a model…')] as [string, string],
+  ];
+  const pick = (name: string): void =>
+    name === ADD_MODEL ? page.act('setUpModel', {}) : page.act('setModel', { name });
+  return <Picker label={t('Model')} hint={current} value={current} options={options} onPick={pick} />;
+}
+
+interface PickerProps {
+  label: string;
+  hint: string;
+  value: string;
+  options: [value: string, label: string][];
+  onPick(value: string): void;
+}
+
+/** A native list, which opens past the edge of a narrow view. It shows only what the chat has confirmed. */
+function Picker({ label, hint, value, options, onPick }: PickerProps): JSX.Element {
+  const onChange = ({ currentTarget: select }: { currentTarget: HTMLSelectElement }): void => {
+    onPick(select.value);
+    select.value = value;
+  };
+  return (
+    <span class="picker">
+      <select aria-label={label} title={hint} value={value} onChange={onChange}>
+        {options.map(([value, text]) => (
+          <option key={value} value={value}>
+            {text}
+          </option>
+        ))}
+      </select>
+      <Icon name="chevron-down" />
+    </span>
+  );
+}

@@ -1,0 +1,45 @@
+import type { Spend } from '../src/protocol/transcript.js';
+import { t } from './l10n.js';
+
+const locale = document.documentElement.lang || undefined;
+
+export function formatCount(count: number): string {
+  return count.toLocaleString(locale);
+}
+
+export function formatTokens(count: number): string {
+  if (count < 1000) return String(count);
+  return count < 999_500 ? `${+(count / 1000).toPrecision(3)}k` : `${+(count / 1e6).toPrecision(3)}M`;
+}
+
+/** Prices carry no currency, so costs have none. */
+export function formatCost(cost: number): string {
+  return t(
+    'cost {0}',
+    cost.toLocaleString(
+      locale,
+      cost < 1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 },
+    ),
+  );
+}
+
+export function formatSpend({ inputTokens, outputTokens, cachedTokens, cost }: Spend): string {
+  if (inputTokens + outputTokens === 0) return '';
+  return [
+    t('{0} in', formatTokens(inputTokens)),
+    cachedTokens > 0 && t('{0} cached', formatTokens(cachedTokens)),
+    t('{0} out', formatTokens(outputTokens)),
+    cost !== undefined && formatCost(cost),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+export function formatDate(time: number): string {
+  const today = new Date(time).toDateString() === new Date().toDateString();
+  return new Date(time).toLocaleString(locale, today ? { timeStyle: 'short' } : { dateStyle: 'medium' });
+}
+
+export function baseName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}

@@ -1,0 +1,27 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { AssistantItem } from '../../src/protocol/transcript.js';
+import { Twisty } from '../controls.js';
+import { t } from '../l10n.js';
+import { Markdown } from '../markdown/markdown.js';
+
+export function AssistantMessage({ item }: { item: AssistantItem }): JSX.Element | null {
+  const { text, reasoning, streaming } = item;
+  const [chosen, setChosen] = useState<boolean>();
+  const thinking = streaming && !text;
+  const open = chosen ?? thinking;
+  if (!text && !reasoning) return null;
+  return (
+    <article class="assistant" aria-label="Tiller" aria-busy={streaming}>
+      {reasoning && (
+        <div class="reasoning muted">
+          <Twisty open={open} onToggle={setChosen}>
+            {thinking ? t('Reasoning…') : t('Reasoning')}
+          </Twisty>
+          {open && <Markdown text={reasoning} streaming={thinking} />}
+        </div>
+      )}
+      {text && <Markdown text={text} streaming={streaming} />}
+    </article>
+  );
+}

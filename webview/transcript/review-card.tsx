@@ -1,0 +1,107 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { ReviewItem } from '../../src/protocol/transcript.js';
+import { Button, Icon, LinkButton, TextField } from '../controls.js';
+import { t } from '../l10n.js';
+import { usePage } from '../state/page.js';
+import { ChangedFile } from '../views/changes.js';
+
+type FileStatus = ReviewItem['files'][number]['status'];
+
+export function ReviewCard({ item }: { item: ReviewItem }): JSX.Element {
+  const page = usePage();
+  const { reviewId: id, files } = item;
+  const undecided = useUndecided(item);
+  const [selected, setSelected] = useState('');
+  const current = undecided.includes(selected) ? selected : undecided[0];
+  const open = (path: string): void => {
+    setSelected(path);
+    if (undecided.includes(path)) page.act('review', { id, action: 'show', path });
+    else page.act('open', { path: files.find((file) => file.path === path)?.to ?? path });
+  };
+  return (
+    <div
+      class={current ? 'card review waiting' : 'card review'}
+      role="group"
+      aria-label={t('Proposed changes')}
+    >
+      {current && (
+        <h2 class="line">
+          <Icon name="diff" />
+          {files.length === 1 ? t('Review this change') : t('Review changes to {0} files', files.length)}
+        </h2>
+      )}
+      <ul>
+        {files.map((file) => (
+          <li key={file.path} aria-current={files.length > 1 && file.path === current}>
+            <ChangedFile file={file} onOpen={() => open(file.path)}>
+              {!undecided.includes(file.path) && <span class="muted small">{statusLabel(file.status)}</span>}
+            </ChangedFile>
+          </li>
+        ))}
+      </ul>
+      {item.reason && <p class="muted">{item.reason}</p>}
+      {current && <Decision id={id} path={current} several={undecided.length > 1} />}
+    </div>
+  );
+}
+
+/** "Accept edit" and "Reject edit" act on one file, as those in the diff's title bar do. */
+function Decision({ id, path, several }: { id: string; path: string; several: boolean }): JSX.Element {
+  const page = usePage();
+  const [reason, setReason] = useState('');
+  const accept = (path?: string): void => page.act('review', { id, action: 'accept', path });
+  const reject = (path?: string): void => {
+    page.act('review', { id, action: 'reject', path, reason: reason.trim() || undefined });
+    setReason('');
+  };
+  const acceptFromNowOn = (): void =>
+    void page.request('setAcceptsEdits', { on: true }).then(() => accept(), page.report);
+  return (
+    <>
+      <div class="actions">
+        <Button onClick={() => accept(path)}>{t('Accept edit')}</Button>
+        <Button secondary onClick={() => reject(path)}>
+          {t('Reject edit')}
+        </Button>
+      </div>
+      {several && (
+        <div class="actions">
+          <Button secondary onClick={() => accept()}>
+            {t('Accept all')}
+          </Button>
+          <Button secondary onClick={() => reject()}>
+            {t('Reject all')}
+          </Button>
+        </div>
+      )}
+      <TextField
+        label={t('Reason to reject (optional)')}
+        value={reason}
+        onInput={setReason}
+        onEnter={() => reason.trim() && reject(path)}
+      />
+      <LinkButton onClick={acceptFromNowOn}>{t('Accept for the rest of this chat')}</LinkButton>
+    </>
+  );
+}
+
+/** The item changes only when the whole review is decided, so the editor is asked what is left. */
+function useUndecided({ reviewId: id, files }: ReviewItem): string[] {
+  const page = usePage();
+  const pending = files.filter(({ status }) => status === 'pending').map(({ path }) => path);
+  const [left, setLeft] = useState<string[]>([]);
+  useEffect(() => {
+    if (pending.length > 1) page.request('undecidedFiles', { id }).then(setLeft, page.report);
+  }, [id, page.reviewChanges.value]);
+  return left.length > 0 ? pending.filter((path) => left.includes(path)) : pending;
+}
+
+function statusLabel(status: FileStatus): string {
+  return {
+    pending: t('Decided'),
+    accepted: t('Accepted'),
+    rejected: t('Rejected'),
+    cancelled: t('Cancelled'),
+  }[status];
+}

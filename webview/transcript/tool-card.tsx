@@ -1,0 +1,91 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ToolItem } from '../../src/protocol/transcript.js';
+import type { ToolView } from '../../src/protocol/views.js';
+import { Icon, Twisty } from '../controls.js';
+import { t } from '../l10n.js';
+import { MaybeFileLink } from '../links.js';
+import { Code } from '../markdown/code-block.js';
+import { Output } from '../views/output.js';
+import { View } from '../views/view.js';
+
+/** Results that are for the user as much as for the model. The rest start folded. */
+const SHOWN_AT_ONCE: ToolView['kind'][] = ['table', 'chart', 'links', 'memory', 'command'];
+
+/** `steps` is the work of a sub-agent or a plan's task. */
+export function ToolCard({ item, steps }: { item: ToolItem; steps: JSX.Element[] }): JSX.Element {
+  const { name, subject, status, progress, decision } = item;
+  const [chosen, setChosen] = useState<boolean>();
+  const open = chosen ?? opensByItself(item, steps.length);
+  return (
+    <div class={`tool ${status}`} role="group" aria-label={name}>
+      <div class="tool-header">
+        <Twisty open={open} onToggle={setChosen}>
+          {name}
+        </Twisty>
+        <span class="grow muted ellipsis" title={subject}>
+          <MaybeFileLink key={status} text={subject} />
+        </span>
+        {decision?.allowed === false && <span class="tag">{t('Denied')}</span>}
+        <StatusIcon item={item} />
+      </div>
+      {status === 'running' && progress && (
+        <div class="tool-body muted">
+          {progress.message}
+          <progress aria-label={progress.message} value={progress.fraction} />
+        </div>
+      )}
+      {open && <Body item={item} steps={steps} detailed={chosen === true} />}
+    </div>
+  );
+}
+
+function opensByItself({ status, view, output }: ToolItem, steps: number): boolean {
+  if (status === 'running') return steps > 0 || output !== '';
+  return status === 'failed' || (!!view && SHOWN_AT_ONCE.includes(view.kind));
+}
+
+function StatusIcon({ item }: { item: ToolItem }): JSX.Element {
+  if (item.status === 'running') return <Icon name="loading" label={t('Running')} />;
+  return item.status === 'ok' ? (
+    <Icon name="check" label={t('Done')} />
+  ) : (
+    <Icon name="error" label={t('Failed')} />
+  );
+}
+
+function Body({
+  item,
+  steps,
+  detailed,
+}: {
+  item: ToolItem;
+  steps: JSX.Element[];
+  detailed: boolean;
+}): JSX.Element {
+  const { view, output, status, decision, args } = item;
+  const [argumentsOpen, setArgumentsOpen] = useState(false);
+  // A failure's cause is in its text, which only a command's view repeats.
+  const showOutput = output && (!view || (status === 'failed' && view.kind !== 'command'));
+  return (
+    <div class="tool-body stack">
+      {steps.length > 0 && <div class="stack">{steps}</div>}
+      {view && <View view={view} itemId={item.id} />}
+      {showOutput && <Output text={output} fromEnd={status === 'running'} />}
+      {decision && (
+        <p class="line muted small">
+          <Icon name="shield" />
+          {decision.allowed ? t('Allowed: {0}', decision.reason) : t('Denied: {0}', decision.reason)}
+        </p>
+      )}
+      {detailed && (
+        <div class="small muted">
+          <Twisty open={argumentsOpen} onToggle={setArgumentsOpen}>
+            {t('Arguments')}
+          </Twisty>
+          {argumentsOpen && <Code code={String(args)} language="json" />}
+        </div>
+      )}
+    </div>
+  );
+}

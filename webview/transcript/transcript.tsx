@@ -1,0 +1,94 @@
+import { useComputed } from '@preact/signals';
+import type { JSX } from 'preact';
+import { useErrorBoundary, useRef } from 'preact/hooks';
+import { Icon, IconButton } from '../controls.js';
+import { t } from '../l10n.js';
+import { usePage } from '../state/page.js';
+import type { Entry } from '../state/transcript-window.js';
+import { AssistantMessage } from './assistant-message.js';
+import { Notice } from './notice.js';
+import { PlanCard } from './plan-card.js';
+import { QuestionCard } from './question-card.js';
+import { ReviewCard } from './review-card.js';
+import { jumpToLatest, useScrolling } from './scrolling.js';
+import { ToolCard } from './tool-card.js';
+import { TurnEnd } from './turn-end.js';
+import { UserMessage } from './user-message.js';
+
+export function Transcript(): JSX.Element {
+  const page = usePage();
+  const { rows, following } = page.transcript;
+  const scroller = useRef<HTMLDivElement>(null);
+  useScrolling(page, scroller);
+  return (
+    <div class="transcript fill">
+      {/* Rows that scrolling brings in are not news, so they are not read out. */}
+      <div
+        ref={scroller}
+        class="scroller"
+        tabIndex={0}
+        role="log"
+        aria-label={t('Conversation')}
+        aria-live={following.value ? 'polite' : 'off'}
+      >
+        <div class="rows">
+          {rows.value.map((entry) => (
+            <Row key={entry.id} entry={entry} />
+          ))}
+          <Activity />
+        </div>
+      </div>
+      {!following.value && (
+        <IconButton
+          class="jump"
+          icon="arrow-down"
+          label={t('Jump to the latest')}
+          onClick={() => jumpToLatest(page)}
+        />
+      )}
+    </div>
+  );
+}
+
+function Row({ entry }: { entry: Entry }): JSX.Element | null {
+  const [error] = useErrorBoundary();
+  const item = entry.item.value;
+  if (error) return <p class="muted">{t('This item could not be shown: {0}', String(error))}</p>;
+  switch (item.kind) {
+    case 'user':
+      return <UserMessage item={item} />;
+    case 'assistant':
+      return <AssistantMessage item={item} />;
+    case 'tool':
+      return (
+        <ToolCard
+          item={item}
+          steps={entry.nested.value.map((step) => (
+            <Row key={step.id} entry={step} />
+          ))}
+        />
+      );
+    case 'review':
+      return <ReviewCard item={item} />;
+    case 'question':
+      return <QuestionCard item={item} />;
+    case 'plan':
+      return <PlanCard item={item} />;
+    case 'notice':
+      return <Notice item={item} />;
+    case 'end':
+      return <TurnEnd item={item} />;
+  }
+}
+
+function Activity(): JSX.Element | null {
+  const { running, waiting, transcript } = usePage();
+  const shown = useComputed(() => running.value && transcript.atEnd.value);
+  if (!shown.value) return null;
+  return (
+    <p class="line muted activity">
+      <Icon name={waiting.value ? 'bell' : 'loading'} />
+      {waiting.value ? t('Waiting for you') : t('Working…')}
+    </p>
+  );
+}
