@@ -42,6 +42,9 @@ export interface CodeIntelligence {
 }
 
 export interface Notebooks {
+  /** An open notebook with unsaved changes, as .ipynb text. It is for reading: only `save` stores every detail. */
+  unsaved(path: string): string | undefined;
+  save(path: string): Promise<void>;
   /** Runs cells, counted from 0, on the open kernel, and gives each one's output as text. */
   run(path: string, cells: number[], signal: AbortSignal): Promise<{ ok: boolean; output: string }[]>;
 }

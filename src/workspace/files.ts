@@ -1,9 +1,9 @@
 import { fileError, formatSize } from './file-errors.js';
 import type { FileStat, Host } from './host.js';
-import { realPath, samePath } from './paths.js';
 import { rootNames } from './root-names.js';
-import { decodeText } from './text/encoding.js';
+import { decodeText, type Encoding } from './text/encoding.js';
 import type { Files } from './types.js';
+import { unsavedText } from './unsaved.js';
 
 /** The most text that is held in memory at once, to read or to edit. */
 export const MAX_TEXT_BYTES = 20 * 1024 * 1024;
@@ -26,39 +26,26 @@ export function createFiles(host: Host, roots: string[]): Files {
     });
   }
 
-  async function readText(file: string, { maxBytes = MAX_TEXT_BYTES } = {}): Promise<string> {
-    const unsaved = await unsavedText(host, resolve(file));
-    if (unsaved) return unsaved.text;
-    const bytes = await readBytes(file, { maxBytes });
-    const decoded = await decodeText(bytes, host.files.configuredEncoding(resolve(file)));
-    if (!decoded) throw binaryFileError(display(file), bytes.length);
-    return decoded.text;
-  }
-
   const files: Files = {
     roots,
     resolve,
     display,
     stat,
     readBytes,
-    readText,
+    readText: async (file, options) => (await readDecoded(host, files, file, options?.maxBytes)).text,
     list: async (options) => (await import('./file-list.js')).listFiles(host, files, options),
   };
   return files;
 }
 
-/** The editor that holds unsaved changes to a file, under this name or through a link. */
-export async function unsavedText(
-  host: Host,
-  file: string,
-): Promise<{ path: string; text: string } | undefined> {
-  const editors = host.files.unsaved();
-  if (editors.size === 0) return undefined;
-  const real = await realPath(file);
-  for (const [path, text] of editors) {
-    if (samePath(await realPath(path).catch(() => path), real)) return { path, text };
-  }
-  return undefined;
+/** `Files.readText`, with the encoding that was found. An editor's unsaved text has none. */
+export async function readDecoded(host: Host, files: Files, file: string, maxBytes = MAX_TEXT_BYTES): Promise<{ text: string; encoding?: Encoding }> {
+  const unsaved = await unsavedText(host, files.resolve(file));
+  if (unsaved) return { text: unsaved.text };
+  const bytes = await files.readBytes(file, { maxBytes });
+  const decoded = await decodeText(bytes, host.files.configuredEncoding(files.resolve(file)));
+  if (!decoded) throw binaryFileError(files.display(file), bytes.length);
+  return decoded;
 }
 
 export function binaryFileError(name: string, size: number): Error {

@@ -21,7 +21,8 @@ export interface Files {
 export type Change =
   /**
    * `apply` gets the current text (undefined for a new file) and returns the new text, or throws if the change
-   * does not fit. It runs again if the file changes during the review.
+   * does not fit. It runs again if the file changes during the review. A `warning`, which `apply` may set,
+   * has the change reviewed even where edits are accepted.
    */
   | { kind: 'text'; path: string; apply(current: string | undefined): string; warning?: string }
   /**

@@ -92,11 +92,9 @@ async function settleRound(door: DoorOptions, tickets: Ticket[], signal: AbortSi
   await store.copies.prune();
 }
 
-function rejection({ summary }: Draft, reason: string | undefined): DraftResult {
-  return {
-    written: false,
-    why: `The change to ${summary.path} was rejected, and not made.${reason ? ` Reason: ${reason}` : ''}`,
-  };
+function rejection({ summary, warning, items }: Draft, reason: string | undefined): DraftResult {
+  const why = [`The change to ${summary.path} was rejected, and not made.`, reason && `Reason: ${reason}`, items[0].step && warning];
+  return { written: false, why: why.filter(Boolean).join(' ') };
 }
 
 async function removeEmptied({ recorder, owner }: Writer, folders: string[]): Promise<void> {

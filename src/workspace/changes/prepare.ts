@@ -2,9 +2,9 @@ import { lstat } from 'node:fs/promises';
 import type { FileChangeSummary } from '../../protocol/views.js';
 import type { DoorOptions } from '../door.js';
 import { fileError, formatSize } from '../file-errors.js';
-import { unsavedText } from '../files.js';
 import { pathKey, samePath } from '../paths.js';
 import { isReadOnly } from '../replace-file.js';
+import { unsavedText } from '../unsaved.js';
 import type { Draft, Item, Ticket } from './draft.js';
 import { bytesFor, readTextState } from './text-state.js';
 

@@ -1,13 +1,14 @@
 import type { DoorOptions } from '../door.js';
-import { binaryFileError, MAX_TEXT_BYTES, unsavedText } from '../files.js';
+import { binaryFileError, MAX_TEXT_BYTES } from '../files.js';
 import { codecFor, decodeText, UTF8, type Encoding } from '../text/encoding.js';
 import { spliceText, type TextFile } from '../text/splice.js';
+import { unsavedText, type Unsaved } from '../unsaved.js';
 
 /** A text file at one moment: on disk, and in an editor if that has unsaved changes. */
 export interface TextState {
   name: string;
   disk: TextFile;
-  editor?: { path: string; text: string };
+  editor?: Unsaved;
   /** The truth: the editor's text, or else the disk's. Undefined if there is no such file. */
   text: string | undefined;
 }

@@ -3,11 +3,11 @@ import { codeOf, messageOf } from '../../core/errors.js';
 import type { Recorder, Step } from '../checkpoints/recorder.js';
 import { holding, NONE, permissionsOf, readVersion, sameVersion, type Held } from '../checkpoints/version.js';
 import type { DoorOptions } from '../door.js';
-import { unsavedText } from '../files.js';
 import { realEntry, realPath, samePath } from '../paths.js';
 import { diffText, keepLineEndings } from '../text/line-diff.js';
 import { withEndings } from '../text/lines.js';
 import { mergeTexts } from '../text/merge.js';
+import { saveUnsaved, unsavedText } from '../unsaved.js';
 import type { Draft, DraftResult, Item } from './draft.js';
 import { changedMeanwhile, refuseReadOnly, refuseTakenTarget, stampOf } from './prepare.js';
 import { bytesFor, readTextState, type TextState } from './text-state.js';
@@ -49,6 +49,11 @@ export async function writeDraft(writer: Writer, draft: Draft): Promise<DraftRes
 async function writeText(writer: Writer, draft: Draft): Promise<DraftResult> {
   const [item] = draft.items;
   const { recorder, owner } = writer;
+  // A notebook's editor holds cells, not text. Once it is saved, the edit is made again on the file.
+  const notebook = await unsavedText(writer.host, item.path).then((found) => (found?.isNotebook ? found : undefined));
+  if (notebook) await saveUnsaved(writer.host, notebook);
+  const accepted = acceptedText(draft);
+
   for (let attempt = 0; attempt < SAVE_ATTEMPTS; attempt++) {
     const [now, stats] = await Promise.all([
       readTextState(writer, item.path),
@@ -56,7 +61,11 @@ async function writeText(writer: Writer, draft: Draft): Promise<DraftResult> {
       refuseReadOnly(writer, item),
     ]);
     const notes: string[] = [];
-    let text = textToWrite(draft, now, notes);
+    if (now.editor?.isNotebook) break;
+    let text = textToWrite(draft, accepted, now);
+    if (accepted !== draft.after) notes.push(`The user changed the proposal for ${now.name} before accepting it.`);
+    if ((notebook?.text ?? now.text) !== draft.base?.text) notes.push(`${now.name} changed during the review; the edit was applied to its new text.`);
+    if (now.editor ?? notebook) notes.push(`Unsaved changes in ${now.name} were saved along with this edit.`);
     const mode = stats && permissionsOf(stats);
     const current = now.editor ? await bytesFor(now, now.editor.text) : now.disk.bytes;
     const step: Step = {
@@ -67,13 +76,12 @@ async function writeText(writer: Writer, draft: Draft): Promise<DraftResult> {
     if (now.editor) {
       if (!(await saveThroughEditor(writer, now.editor, text, step))) continue;
       const saved = await readTextState(writer, item.path);
-      notes.push(`Unsaved changes in ${now.name} were saved along with this edit.`);
       if (differs(saved.disk.text, text)) notes.push(`${now.name} was formatted on saving.`);
       text = saved.disk.text;
     } else if (!sameVersion(step.before.version, step.after.version)) {
       await recorder.put(owner, step);
     }
-    const departure = differs(text, draft.after)
+    const departure = !notebook && differs(text, draft.after)
       ? diffText(withEndings(draft.after, '\n'), withEndings(text, '\n'))
       : undefined;
     return { written: true, departure, notes };
@@ -81,15 +89,16 @@ async function writeText(writer: Writer, draft: Draft): Promise<DraftResult> {
   throw new Error(`${draft.summary.path} is being edited and could not be saved. Try again.`);
 }
 
-/** The proposal as the user left it, fitted to whatever happened to the file during the review. */
-function textToWrite({ items, base, after, verdict }: Draft, now: TextState, notes: string[]): string {
+/** The proposal as the user left it. */
+function acceptedText({ after, verdict }: Draft): string {
   const left = verdict?.accepted ? verdict.text : undefined;
   // An editor gives every line the same ending.
-  const accepted = left !== undefined && differs(left, after) ? keepLineEndings(after, left) : after;
-  if (accepted !== after) notes.push(`The user changed the proposal for ${now.name} before accepting it.`);
-  if (now.text === base?.text) return accepted;
+  return left !== undefined && differs(left, after) ? keepLineEndings(after, left) : after;
+}
 
-  notes.push(`${now.name} changed during the review; the edit was applied to its new text.`);
+/** Fits the accepted text to whatever happened to the file during the review. */
+function textToWrite({ items, base, after }: Draft, accepted: string, now: TextState): string {
+  if (now.text === base?.text) return accepted;
   if (now.text === undefined || base?.text === undefined) throw changedMeanwhile(now.name);
   if (accepted !== after) {
     const merged = mergeTexts(base.text, accepted, now.text);

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { codeOf, messageOf } from '../../core/errors.js';
 import { fileError } from '../file-errors.js';
-import { unsavedText } from '../files.js';
 import type { Host } from '../host.js';
 import { realEntry, samePath } from '../paths.js';
+import { saveUnsaved, unsavedText } from '../unsaved.js';
 import type { Copies } from './copies.js';
 import type { Trail } from './history.js';
 import type { Recorder } from './recorder.js';
@@ -95,8 +95,7 @@ async function restoreOne(
   // Saving first puts the unsaved text where undoing this restore can reach it.
   const editor = before.version.type === 'file' ? await unsavedText(host, path) : undefined;
   if (editor) {
-    if (!(await host.files.saveEdited(editor.path, editor.text, editor.text)))
-      throw new Error('it is being edited');
+    await saveUnsaved(host, editor);
     before = await readVersion(path);
   }
   if (!(await copies.keep(before))) throw new Error('what is there now is too large to keep a copy of');

@@ -1,0 +1,29 @@
+import * as z from 'zod';
+import { defineTool } from '../define.js';
+import { MAX_LISTED_PATHS, pathList } from './path-list.js';
+
+export const glob = defineTool({
+  name: 'glob',
+  description: 'Find files by name, e.g. src/**/*.ts.',
+  parameters: z.object({ pattern: z.string().min(1) }),
+  permissions: ['read'],
+  everyday: true,
+  touches: ({ pattern }) => ({ reads: [outsideFolder(pattern)?.path ?? '.'] }),
+  async execute({ pattern }, context) {
+    const { files, signal } = context;
+    const { withheldByRules } = await import('./search/withheld.js');
+    const withheld = withheldByRules('glob', context);
+    const found = (await files.list({ ...(outsideFolder(pattern) ?? { glob: pattern }), signal })).filter((file) => !withheld(file));
+    if (found.length === 0)
+      return { ...pathList([], ''), text: 'No files match. Ignored and secret files are left out; list_dir shows them.' };
+    const shown = found.slice(0, MAX_LISTED_PATHS).map((file) => files.display(file));
+    return pathList(shown.map((path) => ({ path, text: path })), 'Narrow the pattern for the rest.', found.length);
+  },
+});
+
+/** A pattern that does not start at the workspace names the folder to search, which the approval chain must see. */
+function outsideFolder(pattern: string): { path: string; glob: string } | undefined {
+  if (!/^(?:[/\\]|~[/\\]|\.\.[/\\]|[a-z]:)/i.test(pattern)) return undefined;
+  const [, path = '', rest = ''] = /^([^*?[{(!]*[/\\])?(.*)$/s.exec(pattern) ?? [];
+  return { path, glob: `./${rest || '*'}` };
+}

@@ -1,0 +1,12 @@
+import * as z from 'zod';
+import { defineTool } from '../define.js';
+
+export const moveFile = defineTool({
+  name: 'move_file',
+  description: 'Move or rename a file or folder. `to` is its full new path, and must not exist.',
+  parameters: z.object({ from: z.string(), to: z.string() }),
+  permissions: ['write'],
+  schedule: 'gathered',
+  touches: ({ from, to }) => ({ writes: [from, to] }),
+  execute: ({ from, to }, { changes }) => changes.propose([{ kind: 'move', path: from, to }]),
+});

@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import { MAX_TEXT_BYTES, readDecoded } from '../../workspace/files.js';
+import { withEndings } from '../../workspace/text/lines.js';
+import { isNotebookPath } from '../../workspace/unsaved.js';
+import { defineTool, type ToolContext } from '../define.js';
+import { LineWindow } from './line-window.js';
+import { listFolder } from './list-dir.js';
+import { seenTexts } from './seen-texts.js';
+
+const MAX_LINES = 2000;
+const MAX_CHARACTERS = 40_000;
+// Plots make notebooks large, but only their text is shown.
+const MAX_NOTEBOOK_BYTES = 100 * 1024 * 1024;
+
+export const readFile = defineTool({
+  name: 'read_file',
+  description: 'Read a file of any type, or list a folder. offset (from 1) and limit count lines.',
+  parameters: z.object({ path: z.string(), offset: z.int().min(0).optional(), limit: z.int().min(1).optional() }),
+  permissions: ['read'],
+  everyday: true,
+  touches: ({ path }) => ({ reads: [path] }),
+  async execute({ path, offset, limit = MAX_LINES }, context) {
+    const { files } = context;
+    const found = await files.stat(path);
+    if (found?.type === 'directory') return listFolder(path, context);
+    const handedOver = found && context.handOver(path);
+    if (handedOver) return handedOver;
+
+    const first = offset || 1;
+    // A fifth of the model's window, at about three characters a token.
+    const maxCharacters = Math.min(MAX_CHARACTERS, Math.floor(context.model.contextWindow * 0.6));
+    const window = new LineWindow({ first, maxLines: limit, maxCharacters });
+    const text =
+      found && found.size > MAX_TEXT_BYTES && !isNotebookPath(path)
+        ? await (await import('./read-large.js')).readLarge(files.resolve(path), found.size, window, context)
+        : await readWhole(path, window, context);
+    return { text, view: { kind: 'locations', locations: [{ path: files.display(path), line: first }] } };
+  },
+});
+
+async function readWhole(path: string, window: LineWindow, context: ToolContext): Promise<string> {
+  const { host, files } = context;
+  const isNotebook = isNotebookPath(path);
+  const { text, encoding } = await readDecoded(host, files, path, isNotebook ? MAX_NOTEBOOK_BYTES : MAX_TEXT_BYTES);
+  const shown = isNotebook ? (await import('../../workspace/notebook/render.js')).renderNotebook(text) : text;
+  window.add(shown.includes('\r') ? withEndings(shown, '\n') : shown);
+  const lines = window.describe(files.display(path));
+  if (context.inRun) context.use(seenTexts).add(path, text);
+  return encoding?.guessed ? `${lines.replace(/\n$/, '')}\n[Read as ${encoding.name}, by a guess.]` : lines;
+}

@@ -1,0 +1,60 @@
+import type { Host } from '../../../workspace/host.js';
+import { ripgrep } from '../../../workspace/ripgrep.js';
+
+export interface Hit {
+  /** Absolute. */
+  path: string;
+  line: number;
+  /** In bytes, from 1. */
+  column: number;
+  text: string;
+}
+
+// The search stops here. Far more are counted than shown, so that the count tells how much to narrow it.
+export const MAX_HITS = 2000;
+export const MAX_LINE_BYTES = 2000;
+const FORMAT = ['--null', '--with-filename', '--no-heading', '--line-number', '--column', '--color=never', `--max-columns=${MAX_LINE_BYTES}`, '--max-columns-preview'];
+
+export interface Searcher {
+  host: Host;
+  pattern: string;
+  /** The pattern is plain text. */
+  literal?: boolean;
+  signal: AbortSignal;
+}
+
+/** `args` say where to look; `wanted` picks among the files. */
+export async function findHits(searcher: Searcher, args: string[], wanted: (file: string) => boolean, input?: string): Promise<Hit[]> {
+  const { host, pattern, literal, signal } = searcher;
+  const hits: Hit[] = [];
+  // PCRE2 steps in for look-around and back-references.
+  const syntax = [literal ? '--fixed-strings' : '--engine=auto', '--crlf', ...(/\n|(?<!\\)\\n/.test(pattern) ? ['--multiline'] : [])];
+  await ripgrep(host, {
+    args: [...FORMAT, ...syntax, `--regexp=${pattern}`, ...args],
+    input,
+    separator: '\n',
+    signal,
+    onRecord(record) {
+      const [, path, line, column, text = ''] = /^([^\0]*)\0(\d+):(\d+):(.*?)\r?$/s.exec(record) ?? [];
+      if (path !== undefined && wanted(path)) hits.push({ path, line: Number(line), column: Number(column), text });
+      return hits.length < MAX_HITS;
+    },
+  });
+  return hits;
+}
+
+/** Searches texts that are not on disk as such. They pass through ripgrep as one, so a pattern means the same. */
+export async function findHitsIn(searcher: Searcher, texts: Map<string, string>): Promise<Hit[]> {
+  if (texts.size === 0) return [];
+  let lineCount = 0;
+  const parts = [...texts].map(([path, text]) => {
+    const part = { path, linesBefore: lineCount, text: text.endsWith('\n') ? text : `${text}\n` };
+    lineCount += part.text.split('\n').length - 1;
+    return part;
+  });
+  const hits = await findHits(searcher, ['--text', '-'], () => true, parts.map(({ text }) => text).join(''));
+  return hits.flatMap((hit) => {
+    const part = parts.findLast(({ linesBefore }) => linesBefore < hit.line);
+    return part ? [{ ...hit, path: part.path, line: hit.line - part.linesBefore }] : [];
+  });
+}

@@ -1,0 +1,123 @@
+import { messageOf } from '../../../core/errors.js';
+import type { ToolResult } from '../../../core/tool.js';
+import { globFilter, searchTargets } from '../../../workspace/file-list.js';
+import { MAX_TEXT_BYTES } from '../../../workspace/files.js';
+import { isInside, pathKey } from '../../../workspace/paths.js';
+import { ripgrep, WALK_ARGS } from '../../../workspace/ripgrep.js';
+import { isSecretPath } from '../../../workspace/secret-paths.js';
+import type { ToolContext } from '../../define.js';
+import { documentsUnder, isDocument } from './documents.js';
+import { findHits, findHitsIn, type Hit, type Searcher } from './hits.js';
+import { report, shownHits } from './report.js';
+import { withheldByRules } from './withheld.js';
+
+export interface Query {
+  pattern: string;
+  path?: string;
+  glob?: string;
+}
+
+/** One file or folder to search. */
+interface Scope {
+  path: string;
+  isFolder: boolean;
+  /** Tell ripgrep where to look. */
+  args: string[];
+  wanted(file: string): boolean;
+}
+
+const MAX_DECODED_BYTES = 100 * 1024 * 1024;
+const MENTIONS_NON_ASCII = /[^\p{ASCII}]|\\[pu]|\\x\{/u;
+
+export async function search(query: Query, context: ToolContext): Promise<ToolResult> {
+  const { host, files, signal } = context;
+  const scopes = await scopesOf(query, context);
+  const notes: string[] = [];
+  const findAll = async (searcher: Searcher): Promise<Hit[]> => {
+    const hits = (await Promise.all(scopes.map((scope) => searchScope(searcher, scope, context, notes)))).flat();
+    // One root may lie inside another.
+    return [...new Map(hits.map((hit) => [`${hit.path}\0${hit.line}`, hit])).values()];
+  };
+  const searcher = { host, pattern: query.pattern, signal };
+  const [hits, documents] = await Promise.all([
+    findAll(searcher).catch((error: unknown) => {
+      if (!/regex|PCRE2/.test(messageOf(error))) throw error;
+      notes.push('The pattern is not a valid regex, so it was searched for as plain text. Escape ( [ { with a backslash.');
+      return findAll({ ...searcher, literal: true });
+    }),
+    skippedDocuments(scopes, context),
+  ]);
+  const [example] = documents;
+  if (example !== undefined) {
+    const which = documents.length > 1 ? `${documents.length} documents, such as ${files.display(example)}` : `the document ${files.display(example)}`;
+    notes.push(`Skipped ${which}. Use rag_search or read_file for PDF and Office files.`);
+  }
+  return report(files, hits, notes);
+}
+
+async function scopesOf(query: Query, context: ToolContext): Promise<Scope[]> {
+  const withheld = withheldByRules('grep', context);
+  // A file type narrows ripgrep's walk without overriding ignore files, as its globs would.
+  const extension = /^(?!!)(?:[^{}]*\/)?(\*\.(?:\w+|\{[\w,]+\}))$/.exec(query.glob ?? '')?.[1];
+  const narrowing = extension ? [`--type-add=wanted:${extension}`, '--type=wanted'] : [];
+  return (await searchTargets(context.files, query.path)).map((target) => {
+    // A file that is named has passed the approval chain itself.
+    if (!target.isFolder) return { ...target, args: ['--', target.path], wanted: () => true };
+    const inGlob = globFilter(context.files, target.path, query.glob);
+    const wanted = (file: string): boolean => inGlob(file) && !isSecretPath(file) && !withheld(file);
+    return { ...target, args: [...WALK_ARGS, ...narrowing, '--', target.path], wanted };
+  });
+}
+
+/** ripgrep reads the disk as UTF-8 or UTF-16. Unsaved text and other encodings are searched again as decoded. */
+async function searchScope(searcher: Searcher, scope: Scope, context: ToolContext, notes: string[]): Promise<Hit[]> {
+  const [onDisk, legacy, texts] = await Promise.all([
+    findHits(searcher, scope.args, (file) => scope.wanted(file) && !isDocument(file)),
+    MENTIONS_NON_ASCII.test(searcher.pattern) ? filesNotInUtf8(scope, context) : [],
+    unsavedIn(scope, context),
+  ]);
+  const garbled = shownHits(onDisk).flatMap(({ path, text }) => (text.includes('\uFFFD') ? [path] : []));
+  let room = MAX_DECODED_BYTES;
+  let leftOut = 0;
+  for (const file of new Set([...garbled, ...legacy])) {
+    context.signal.throwIfAborted();
+    if (texts.has(file)) continue;
+    const size = (await context.files.stat(file))?.size ?? 0;
+    const text = size > room ? undefined : await context.files.readText(file).catch(() => undefined);
+    if (text !== undefined) texts.set(file, text);
+    else if (size > Math.min(room, MAX_TEXT_BYTES)) leftOut++;
+    room -= text === undefined ? 0 : size;
+  }
+  if (leftOut > 0) notes.push(`${leftOut} files are not UTF-8 and were too large to decode, so non-ASCII text in them is not found.`);
+  const decoded = new Set([...texts.keys()].map((file) => pathKey(file)));
+  const kept = decoded.size === 0 ? onDisk : onDisk.filter((hit) => !decoded.has(pathKey(hit.path)));
+  return [...kept, ...(await findHitsIn(searcher, texts))];
+}
+
+async function filesNotInUtf8(scope: Scope, { host, signal }: ToolContext): Promise<string[]> {
+  const found: string[] = [];
+  await ripgrep(host, {
+    // A dot matches only valid UTF-8, so the lines that fail this pattern are in some other encoding.
+    args: ['--files-with-matches', '--null', '--invert-match', '--regexp=^.*$', ...scope.args],
+    separator: '\0',
+    signal,
+    onRecord(file) {
+      if (scope.wanted(file) && !isDocument(file)) found.push(file);
+    },
+  });
+  return found;
+}
+
+async function unsavedIn(scope: Scope, { host, files, signal }: ToolContext): Promise<Map<string, string>> {
+  const inScope = [...host.files.unsaved()].filter(([file]) => isInside(scope.path, file) && scope.wanted(file));
+  if (inScope.length === 0 || !scope.isFolder) return new Map(inScope);
+  const listed = new Set((await files.list({ path: scope.path, signal })).map((file) => pathKey(file)));
+  return new Map(inScope.filter(([file]) => listed.has(pathKey(file))));
+}
+
+async function skippedDocuments(scopes: Scope[], context: ToolContext): Promise<string[]> {
+  const found = await Promise.all(
+    scopes.map(async (scope) => (scope.isFolder ? await documentsUnder(scope.path, context) : [scope.path].filter(isDocument)).filter(scope.wanted)),
+  );
+  return found.flat();
+}
