@@ -11,7 +11,10 @@ export function notebookJson(notebook: vscode.NotebookDocument): string {
     const source = cell.document.getText().match(/[^\n]*\n|[^\n]+/g) ?? [];
     return { cell_type: type, metadata: {}, outputs: type === 'code' ? outputsOf(cell) : undefined, source };
   });
-  const { metadata = {}, nbformat_minor: minor } = notebook.metadata as { metadata?: object; nbformat_minor?: number };
+  const { metadata = {}, nbformat_minor: minor } = notebook.metadata as {
+    metadata?: object;
+    nbformat_minor?: number;
+  };
   return `${JSON.stringify({ cells, metadata, nbformat: 4, nbformat_minor: minor }, undefined, 1)}\n`;
 }
 
@@ -22,7 +25,8 @@ function cellType({ kind, document }: vscode.NotebookCell): string {
 
 export function outputsOf(cell: vscode.NotebookCell): Output[] {
   return cell.outputs.map(({ items }) => {
-    if (items.every(({ mime }) => STREAM.test(mime))) return { output_type: 'stream', text: items.map(textOf).join('') };
+    if (items.every(({ mime }) => STREAM.test(mime)))
+      return { output_type: 'stream', text: items.map(textOf).join('') };
     const error = items.find(({ mime }) => mime === ERROR);
     if (error) return errorOutput(textOf(error));
     const data = items.map((item) => [item.mime, /^text\/|json$/.test(item.mime) ? textOf(item) : '']);

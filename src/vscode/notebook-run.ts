@@ -13,7 +13,11 @@ const START_MS = 5000;
 const RELOAD_MS = 10_000;
 
 /** Runs the cells one by one, and stops after the first that fails. */
-export async function runCells(path: string, indexes: number[], signal: AbortSignal): Promise<{ ok: boolean; output: string }[]> {
+export async function runCells(
+  path: string,
+  indexes: number[],
+  signal: AbortSignal,
+): Promise<{ ok: boolean; output: string }[]> {
   const notebook = await vscode.workspace.openNotebookDocument(vscode.Uri.file(path));
   await vscode.window.showNotebookDocument(notebook, { preserveFocus: true });
   await catchUpWithDisk(notebook, signal);
@@ -28,10 +32,17 @@ export async function runCells(path: string, indexes: number[], signal: AbortSig
 
 /** An open notebook follows an edit of its file only after a moment, and the old code must not run. */
 async function catchUpWithDisk(notebook: vscode.NotebookDocument, signal: AbortSignal): Promise<void> {
-  const sources = (json: string): string => JSON.stringify(parseNotebook(json).cells.map(({ source }) => withEndings(source, '\n')));
+  const sources = (json: string): string =>
+    JSON.stringify(parseNotebook(json).cells.map(({ source }) => withEndings(source, '\n')));
   const onDisk = sources((await decodeText(await vscode.workspace.fs.readFile(notebook.uri)))?.text ?? '');
-  for (const deadline = Date.now() + RELOAD_MS; !notebook.isDirty && sources(notebookJson(notebook)) !== onDisk; ) {
-    if (Date.now() > deadline) throw new Error('The open notebook does not show its file yet. Ask the user to close it, then try again.');
+  for (
+    const deadline = Date.now() + RELOAD_MS;
+    !notebook.isDirty && sources(notebookJson(notebook)) !== onDisk;
+  ) {
+    if (Date.now() > deadline)
+      throw new Error(
+        'The open notebook does not show its file yet. Ask the user to close it, then try again.',
+      );
     await setTimeout(100, undefined, { signal });
   }
 }
@@ -44,17 +55,22 @@ async function runCell(cell: vscode.NotebookCell, signal: AbortSignal): Promise<
   let started = false;
   const watchers = vscode.Disposable.from(
     vscode.workspace.onDidChangeNotebookDocument(({ cellChanges }) => {
-      const summary = cellChanges.findLast((change) => change.cell === cell && change.executionSummary)?.executionSummary;
+      const summary = cellChanges.findLast(
+        (change) => change.cell === cell && change.executionSummary,
+      )?.executionSummary;
       if (!summary) return;
-      if (started && (summary.success !== undefined || summary.timing)) ended.resolve(summary.success ?? !hasError(cell));
+      if (started && (summary.success !== undefined || summary.timing))
+        ended.resolve(summary.success ?? !hasError(cell));
       started = true;
     }),
     vscode.workspace.onDidCloseNotebookDocument((closed) => closed === notebook && ended.resolve(false)),
   );
   try {
     await abortable(vscode.commands.executeCommand('notebook.cell.execute', target), signal);
-    if (!started) await Promise.race([ended.promise, setTimeout(START_MS, undefined, { signal, ref: false })]);
-    if (!started) throw new Error('No kernel ran the cell. Ask the user to select a kernel for this notebook.');
+    if (!started)
+      await Promise.race([ended.promise, setTimeout(START_MS, undefined, { signal, ref: false })]);
+    if (!started)
+      throw new Error('No kernel ran the cell. Ask the user to select a kernel for this notebook.');
     return await abortable(ended.promise, signal);
   } catch (error) {
     if (signal.aborted) void vscode.commands.executeCommand('notebook.cell.cancelExecution', target);

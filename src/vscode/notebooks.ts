@@ -11,12 +11,15 @@ export const editorNotebooks: Notebooks = {
 
   async save(path) {
     const notebook = openNotebook(path);
-    if (notebook?.isDirty && !(await notebook.save())) throw new Error(`VS Code could not save ${path}. Ask the user to save it.`);
+    if (notebook?.isDirty && !(await notebook.save()))
+      throw new Error(`VS Code could not save ${path}. Ask the user to save it.`);
   },
 
   run: async (path, cells, signal) => (await import('./notebook-run.js')).runCells(path, cells, signal),
 };
 
 function openNotebook(path: string): vscode.NotebookDocument | undefined {
-  return vscode.workspace.notebookDocuments.find(({ uri }) => uri.scheme === 'file' && samePath(uri.fsPath, path));
+  return vscode.workspace.notebookDocuments.find(
+    ({ uri }) => uri.scheme === 'file' && samePath(uri.fsPath, path),
+  );
 }

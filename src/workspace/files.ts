@@ -1,6 +1,7 @@
 import { fileError, formatSize } from './file-errors.js';
 import type { FileStat, Host } from './host.js';
 import { rootNames } from './root-names.js';
+import type { Settings } from './settings.js';
 import { decodeText, type Encoding } from './text/encoding.js';
 import type { Files } from './types.js';
 import { unsavedText } from './unsaved.js';
@@ -9,7 +10,10 @@ import { unsavedText } from './unsaved.js';
 export const MAX_TEXT_BYTES = 20 * 1024 * 1024;
 const MAX_BYTES = 200 * 1024 * 1024;
 
-export function createFiles(host: Host, roots: string[]): Files {
+/** Gives a test for the files that the user's rules keep out of listings. */
+export type Withholding = (settings: Settings, files: Files) => (file: string) => boolean;
+
+export function createFiles(host: Host, roots: string[], withholding?: Withholding): Files {
   const { resolve, display } = rootNames(roots);
 
   async function stat(file: string): Promise<FileStat | undefined> {
@@ -33,13 +37,22 @@ export function createFiles(host: Host, roots: string[]): Files {
     stat,
     readBytes,
     readText: async (file, options) => (await readDecoded(host, files, file, options?.maxBytes)).text,
-    list: async (options) => (await import('./file-list.js')).listFiles(host, files, options),
+    async list(options) {
+      const found = await (await import('./file-list.js')).listFiles(host, files, options);
+      const withheld = withholding?.(host.settings(), files);
+      return withheld ? found.filter((file) => !withheld(file)) : found;
+    },
   };
   return files;
 }
 
 /** `Files.readText`, with the encoding that was found. An editor's unsaved text has none. */
-export async function readDecoded(host: Host, files: Files, file: string, maxBytes = MAX_TEXT_BYTES): Promise<{ text: string; encoding?: Encoding }> {
+export async function readDecoded(
+  host: Host,
+  files: Files,
+  file: string,
+  maxBytes = MAX_TEXT_BYTES,
+): Promise<{ text: string; encoding?: Encoding }> {
   const unsaved = await unsavedText(host, files.resolve(file));
   if (unsaved) return { text: unsaved.text };
   const bytes = await files.readBytes(file, { maxBytes });

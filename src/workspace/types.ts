@@ -14,7 +14,7 @@ export interface Files {
   readBytes(path: string, options?: { maxBytes?: number }): Promise<Uint8Array>;
   /** Decoded text, without a BOM: the editor's if it is unsaved. Refuses a binary file. */
   readText(path: string, options?: { maxBytes?: number }): Promise<string>;
-  /** Absolute paths of the files under a folder (by default all roots), less ignored and secret ones. */
+  /** Absolute paths of the files under a folder (by default all roots), less ignored, secret and denied ones. */
   list(options: { path?: string; glob?: string; signal: AbortSignal }): Promise<string[]>;
 }
 

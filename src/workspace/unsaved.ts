@@ -27,5 +27,6 @@ export async function unsavedText(host: Host, file: string): Promise<Unsaved | u
 
 export async function saveUnsaved(host: Host, { path, text, isNotebook }: Unsaved): Promise<void> {
   if (isNotebook) await host.notebooks?.save(path);
-  else if (!(await host.files.saveEdited(path, text, text))) throw new Error('It is being edited. Try again.');
+  else if (!(await host.files.saveEdited(path, text, text)))
+    throw new Error('It is being edited. Try again.');
 }

@@ -7,7 +7,9 @@ export const editFile = defineTool({
   description: 'Replace text in a file. Each old_text must match once.',
   parameters: z.object({
     path: z.string(),
-    edits: z.array(z.object({ old_text: z.string(), new_text: z.string(), replace_all: z.boolean().optional() })).min(1),
+    edits: z
+      .array(z.object({ old_text: z.string(), new_text: z.string(), replace_all: z.boolean().optional() }))
+      .min(1),
   }),
   permissions: ['write'],
   schedule: 'gathered',

@@ -9,15 +9,19 @@ export const glob = defineTool({
   permissions: ['read'],
   everyday: true,
   touches: ({ pattern }) => ({ reads: [outsideFolder(pattern)?.path ?? '.'] }),
-  async execute({ pattern }, context) {
-    const { files, signal } = context;
-    const { withheldByRules } = await import('./search/withheld.js');
-    const withheld = withheldByRules('glob', context);
-    const found = (await files.list({ ...(outsideFolder(pattern) ?? { glob: pattern }), signal })).filter((file) => !withheld(file));
+  async execute({ pattern }, { files, signal }) {
+    const found = await files.list({ ...(outsideFolder(pattern) ?? { glob: pattern }), signal });
     if (found.length === 0)
-      return { ...pathList([], ''), text: 'No files match. Ignored and secret files are left out; list_dir shows them.' };
+      return {
+        ...pathList([], ''),
+        text: 'No files match. Ignored and secret files are left out; list_dir shows them.',
+      };
     const shown = found.slice(0, MAX_LISTED_PATHS).map((file) => files.display(file));
-    return pathList(shown.map((path) => ({ path, text: path })), 'Narrow the pattern for the rest.', found.length);
+    return pathList(
+      shown.map((path) => ({ path, text: path })),
+      'Narrow the pattern for the rest.',
+      found.length,
+    );
   },
 });
 

@@ -23,7 +23,7 @@ export class LineWindow {
 
   /** `piece` has LF endings. */
   add(piece: string): void {
-    for (let start = 0; start < piece.length; ) {
+    for (let start = 0; start < piece.length;) {
       const end = piece.indexOf('\n', start);
       const stop = end < 0 ? piece.length : end + 1;
       if (!this.full && this.lineNumber >= this.request.first) this.take(piece.slice(start, stop), end >= 0);
@@ -44,7 +44,8 @@ export class LineWindow {
     const last = first + this.lines.length - 1;
     const whole = size ? `a file of ${size}` : total;
     const rest = size || last < total ? ` Go on with offset=${last + 1}${size ? ', or use grep' : ''}.` : '';
-    if (this.cutLine) return `${text}\n[Line ${last} of ${whole} is cut after ${text.length} characters; use grep or a command for the rest of it.${rest}]`;
+    if (this.cutLine)
+      return `${text}\n[Line ${last} of ${whole} is cut after ${text.length} characters; use grep or a command for the rest of it.${rest}]`;
     return `${text}[Lines ${first}-${last} of ${whole}.${rest}]`;
   }
 
@@ -52,7 +53,8 @@ export class LineWindow {
     if (this.lines.length >= this.request.maxLines || part.length > this.room) {
       this.full = true;
       this.cutLine = this.lines.length === 0;
-      if (this.cutLine) this.lines.push((this.arriving + part.slice(0, this.room)).replace(/\p{Surrogate}$/u, ''));
+      if (this.cutLine)
+        this.lines.push((this.arriving + part.slice(0, this.room)).replace(/\p{Surrogate}$/u, ''));
       this.arriving = '';
       return;
     }

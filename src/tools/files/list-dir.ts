@@ -15,7 +15,10 @@ export const listDir = defineTool({
 
 export async function listFolder(path: string, { host, files }: ToolContext): Promise<ToolResult> {
   if (files.roots.length > 1 && /^\.?\/?$/.test(path) && path !== '/')
-    return pathList(files.roots.map((root) => ({ path: files.display(root), text: `${files.display(root)}/` })), '');
+    return pathList(
+      files.roots.map((root) => ({ path: files.display(root), text: `${files.display(root)}/` })),
+      '',
+    );
 
   const name = files.display(path);
   if ((await files.stat(path))?.type === 'file') throw new Error(`${name} is a file. Use read_file.`);
@@ -24,7 +27,9 @@ export async function listFolder(path: string, { host, files }: ToolContext): Pr
   });
   if (entries.length === 0) return { text: `${name} is empty.`, view: { kind: 'locations', locations: [] } };
   const listed = entries
-    .sort((a, b) => Number(b.type === 'directory') - Number(a.type === 'directory') || (a.name < b.name ? -1 : 1))
+    .sort(
+      (a, b) => Number(b.type === 'directory') - Number(a.type === 'directory') || (a.name < b.name ? -1 : 1),
+    )
     .map((entry) => ({
       path: name === '.' ? entry.name : `${name}/${entry.name}`,
       text: entry.type === 'directory' ? `${entry.name}/` : entry.name,

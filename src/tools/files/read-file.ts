@@ -15,7 +15,11 @@ const MAX_NOTEBOOK_BYTES = 100 * 1024 * 1024;
 export const readFile = defineTool({
   name: 'read_file',
   description: 'Read a file of any type, or list a folder. offset (from 1) and limit count lines.',
-  parameters: z.object({ path: z.string(), offset: z.int().min(0).optional(), limit: z.int().min(1).optional() }),
+  parameters: z.object({
+    path: z.string(),
+    offset: z.int().min(0).optional(),
+    limit: z.int().min(1).optional(),
+  }),
   permissions: ['read'],
   everyday: true,
   touches: ({ path }) => ({ reads: [path] }),
@@ -41,7 +45,12 @@ export const readFile = defineTool({
 async function readWhole(path: string, window: LineWindow, context: ToolContext): Promise<string> {
   const { host, files } = context;
   const isNotebook = isNotebookPath(path);
-  const { text, encoding } = await readDecoded(host, files, path, isNotebook ? MAX_NOTEBOOK_BYTES : MAX_TEXT_BYTES);
+  const { text, encoding } = await readDecoded(
+    host,
+    files,
+    path,
+    isNotebook ? MAX_NOTEBOOK_BYTES : MAX_TEXT_BYTES,
+  );
   const shown = isNotebook ? (await import('../../workspace/notebook/render.js')).renderNotebook(text) : text;
   window.add(shown.includes('\r') ? withEndings(shown, '\n') : shown);
   const lines = window.describe(files.display(path));

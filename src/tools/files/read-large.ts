@@ -9,11 +9,19 @@ import type { LineWindow } from './line-window.js';
 const PIECE_BYTES = 1024 * 1024;
 
 /** Streams a file that is too large to hold, and stops as soon as the window is full. */
-export async function readLarge(file: string, size: number, window: LineWindow, { host, files, signal }: ToolContext): Promise<string> {
+export async function readLarge(
+  file: string,
+  size: number,
+  window: LineWindow,
+  { host, files, signal }: ToolContext,
+): Promise<string> {
   const name = files.display(file);
   let decoder: ReturnType<typeof iconv.getDecoder> | undefined;
   try {
-    for await (const piece of createReadStream(file, { highWaterMark: PIECE_BYTES, signal }) as AsyncIterable<Buffer>) {
+    for await (const piece of createReadStream(file, {
+      highWaterMark: PIECE_BYTES,
+      signal,
+    }) as AsyncIterable<Buffer>) {
       if (!decoder) {
         const encoding = await detectEncoding(piece, host.files.configuredEncoding(file), true);
         if (!encoding) throw binaryFileError(name, size);

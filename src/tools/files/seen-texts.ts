@@ -35,6 +35,9 @@ class SeenTexts {
   }
 
   private fingerprint(file: string, text: string): string {
-    return createHash('sha1').update(`${pathKey(this.services.files.resolve(file))}\0`).update(text).digest('hex');
+    return createHash('sha1')
+      .update(`${pathKey(this.services.files.resolve(file))}\0`)
+      .update(text)
+      .digest('hex');
   }
 }

@@ -4,7 +4,8 @@ import { defineTool } from '../define.js';
 import { seenTexts } from './seen-texts.js';
 
 const COMMENT = /^\s*(?:\/\/|#|\/\*|\{\/\*|<!--|--|;|\.\.\.|…)/;
-const STANDS_FOR_CODE = /\b(?:rest of|remain(?:s|ing|der)|unchanged|existing code|same as|previous code|omitted)\b|其余|保持不变|省略/i;
+const STANDS_FOR_CODE =
+  /\b(?:rest of|remain(?:s|ing|der)|unchanged|existing code|same as|previous code|omitted)\b|其余|保持不变|省略/i;
 
 export const writeFile = defineTool({
   name: 'write_file',
@@ -19,7 +20,7 @@ export const writeFile = defineTool({
     const name = context.files.display(path);
     const seen = context.inRun ? context.use(seenTexts) : undefined;
     let proposedOn: string | undefined;
-    const change: Change = {
+    const change: Extract<Change, { kind: 'text' }> = {
       kind: 'text',
       path,
       apply(current = '') {
@@ -41,6 +42,11 @@ export const writeFile = defineTool({
 /** Models sometimes write "the rest is unchanged" in place of the rest. */
 function placeholderWarning(current: string, text: string): string | undefined {
   if (text.length > current.length * 0.7) return undefined;
-  const placeholder = text.split('\n').find((line) => COMMENT.test(line) && STANDS_FOR_CODE.test(line) && !current.includes(line.trim()));
-  return placeholder && `This removes much of the file, and "${placeholder.trim().slice(0, 100)}" looks like a placeholder for it.`;
+  const placeholder = text
+    .split('\n')
+    .find((line) => COMMENT.test(line) && STANDS_FOR_CODE.test(line) && !current.includes(line.trim()));
+  return (
+    placeholder &&
+    `This removes much of the file, and "${placeholder.trim().slice(0, 100)}" looks like a placeholder for it.`
+  );
 }

@@ -26,8 +26,11 @@ export function cellEditor(edits: CellEdit[]): (current: string | undefined) => 
     const text = current?.trim() ? current : EMPTY_NOTEBOOK;
     const notebook = parseNotebook(text);
     checkEdits(edits, notebook);
-    const named = JSON.stringify(edits.map(({ cell }) => (cell === undefined ? '' : notebook.cells[cell]?.source)));
-    if (named !== (firstSeen ??= named)) throw new Error('The cells have changed or moved. Read the notebook again.');
+    const named = JSON.stringify(
+      edits.map(({ cell }) => (cell === undefined ? '' : notebook.cells[cell]?.source)),
+    );
+    if (named !== (firstSeen ??= named))
+      throw new Error('The cells have changed or moved. Read the notebook again.');
     return spliceCells(text, notebook, edits);
   };
 }
@@ -36,12 +39,16 @@ function checkEdits(edits: CellEdit[], { cells }: Notebook): void {
   const taken = new Set<number>();
   for (const { action, cell, source } of edits) {
     if (action !== 'delete' && source === undefined) throw new Error(`To ${action} a cell, give its source.`);
-    if (action !== 'insert' && cell === undefined) throw new Error(`To ${action} a cell, give its number as cell.`);
+    if (action !== 'insert' && cell === undefined)
+      throw new Error(`To ${action} a cell, give its number as cell.`);
     if (cell === undefined) continue;
     if (cell >= cells.length + (action === 'insert' ? 1 : 0))
       throw new Error(`There is no cell ${cell}: the notebook has ${cells.length}, numbered from 0.`);
     if (action === 'insert') continue;
-    if (taken.has(cell)) throw new Error(`Cell ${cell} is named twice. Numbers refer to the notebook as it was before this call.`);
+    if (taken.has(cell))
+      throw new Error(
+        `Cell ${cell} is named twice. Numbers refer to the notebook as it was before this call.`,
+      );
     taken.add(cell);
   }
 }
@@ -68,13 +75,23 @@ function spliceCells(text: string, notebook: Notebook, edits: CellEdit[]): strin
 
 function newCell({ cell_type: type = 'code', source = '' }: CellEdit, id: string | undefined): object {
   const isCode = type === 'code';
-  return { cell_type: type, execution_count: isCode ? null : undefined, id, metadata: {}, outputs: isCode ? [] : undefined, source: linesOf(source) };
+  return {
+    cell_type: type,
+    execution_count: isCode ? null : undefined,
+    id,
+    metadata: {},
+    outputs: isCode ? [] : undefined,
+    source: linesOf(source),
+  };
 }
 
 /** Keeps the cell's id and metadata. Its outputs go, since they came from other code. */
 function replaceCell(cell: string, { cell_type: wanted, source = '' }: CellEdit, layout: Layout): string {
-  const members = new Map(childrenAt(cell, 0).map(({ key = '', keyStart, end }) => [key, cell.slice(keyStart, end)]));
-  const set = (key: string, value: unknown): unknown => members.set(key, `"${key}":${layout.indent && ' '}${format(value, 3, layout)}`);
+  const members = new Map(
+    childrenAt(cell, 0).map(({ key = '', keyStart, end }) => [key, cell.slice(keyStart, end)]),
+  );
+  const set = (key: string, value: unknown): unknown =>
+    members.set(key, `"${key}":${layout.indent && ' '}${format(value, 3, layout)}`);
   const type = wanted ?? (JSON.parse(cell) as { cell_type: string }).cell_type;
   set('cell_type', type);
   set('source', linesOf(source));
@@ -99,7 +116,12 @@ function format(value: unknown, depth: number, { indent, ending }: Layout): stri
   return JSON.stringify(value, undefined, indent).replaceAll('\n', ending + indent.repeat(depth));
 }
 
-function enclose([open = '', close = '']: string, items: string[], depth: number, { indent, ending }: Layout): string {
+function enclose(
+  [open = '', close = '']: string,
+  items: string[],
+  depth: number,
+  { indent, ending }: Layout,
+): string {
   if (items.length === 0) return open + close;
   const inner = ending + indent.repeat(depth + 1);
   return open + inner + items.join(`,${inner}`) + ending + indent.repeat(depth) + close;

@@ -26,7 +26,8 @@ export const notebookEdit = defineTool({
   async execute({ path, edits }, { changes }) {
     const { cellEditor } = await import('./edit-cells.js');
     const outcome = await changes.propose([{ kind: 'text', path, apply: cellEditor(edits) }]);
-    const renumbered = outcome.ok && edits.some(({ action, cell }) => action !== 'replace' && cell !== undefined);
+    const renumbered =
+      outcome.ok && edits.some(({ action, cell }) => action !== 'replace' && cell !== undefined);
     return renumbered ? { ...outcome, text: `${outcome.text}\nLater cells have new numbers now.` } : outcome;
   },
 });

@@ -6,26 +6,44 @@ const TIMEOUT_MS = 30 * 60_000;
 
 export const notebookRun = defineTool({
   name: 'notebook_run',
-  description: 'Run cells of a Jupyter notebook (.ipynb) on its kernel in the editor, and get their outputs. Without `cells`, all of them run.',
+  description:
+    'Run cells of a Jupyter notebook (.ipynb) on its kernel in the editor, and get their outputs. Without `cells`, all of them run.',
   parameters: z.object({ path: z.string(), cells: z.array(z.int().min(0)).min(1).optional() }),
   permissions: ['execute'],
   timeoutMs: TIMEOUT_MS,
   available: (host) => host.notebooks !== undefined,
-  touches: ({ path, cells }) => ({ reads: [path], detail: cells ? `Cells ${cells.join(', ')}` : 'All cells' }),
+  touches: ({ path, cells }) => ({
+    reads: [path],
+    detail: cells ? `Cells ${cells.join(', ')}` : 'All cells',
+  }),
   async execute({ path, cells }, { host, files, changes, signal }) {
     const { notebooks } = host;
-    if (!notebooks) throw new Error('Notebooks run only in the editor. Use a command such as `jupyter execute`.');
+    if (!notebooks)
+      throw new Error('Notebooks run only in the editor. Use a command such as `jupyter execute`.');
     const { parseNotebook } = await import('../../workspace/notebook/format.js');
     const notebook = parseNotebook(await files.readText(path));
     const beyond = cells?.find((index) => index >= notebook.cells.length);
-    if (beyond !== undefined) throw new Error(`There is no cell ${beyond}: the notebook has ${notebook.cells.length}, numbered from 0.`);
-    const chosen = (cells ?? [...notebook.cells.keys()]).filter((index) => notebook.cells[index]?.cell_type === 'code');
-    if (chosen.length === 0) throw new Error('None of these cells holds code. Read the notebook for their numbers.');
+    if (beyond !== undefined)
+      throw new Error(
+        `There is no cell ${beyond}: the notebook has ${notebook.cells.length}, numbered from 0.`,
+      );
+    const chosen = (cells ?? [...notebook.cells.keys()]).filter(
+      (index) => notebook.cells[index]?.cell_type === 'code',
+    );
+    if (chosen.length === 0)
+      throw new Error('None of these cells holds code. Read the notebook for their numbers.');
 
     const results = await changes.track(() => notebooks.run(files.resolve(path), chosen, signal));
-    const parts = results.map(({ ok, output }, index) => `--- cell ${chosen[index]}${ok ? '' : ' failed'}\n${output || '(no output)'}`);
+    const parts = results.map(
+      ({ ok, output }, index) =>
+        `--- cell ${chosen[index]}${ok ? '' : ' failed'}\n${output || '(no output)'}`,
+    );
     if (results.length < chosen.length) parts.push(`Not run: ${chosen.slice(results.length).join(', ')}.`);
     const text = parts.join('\n');
-    return { ok: results.every(({ ok }) => ok), text, view: { kind: 'command', command: files.display(path), output: text.slice(-4000) } };
+    return {
+      ok: results.every(({ ok }) => ok),
+      text,
+      view: { kind: 'command', command: files.display(path), output: text.slice(-4000) },
+    };
   },
 });

@@ -93,7 +93,11 @@ async function settleRound(door: DoorOptions, tickets: Ticket[], signal: AbortSi
 }
 
 function rejection({ summary, warning, items }: Draft, reason: string | undefined): DraftResult {
-  const why = [`The change to ${summary.path} was rejected, and not made.`, reason && `Reason: ${reason}`, items[0].step && warning];
+  const why = [
+    `The change to ${summary.path} was rejected, and not made.`,
+    reason && `Reason: ${reason}`,
+    items[0].step && warning,
+  ];
   return { written: false, why: why.filter(Boolean).join(' ') };
 }
 

@@ -29,7 +29,12 @@ export async function review(
 
   announce(() => 'pending');
   try {
-    const files = shown.map(({ summary, ...texts }) => ({ ...summary, ...texts, path: door.files.resolve(summary.path), ...(summary.to && { to: door.files.resolve(summary.to) }) }));
+    const files = shown.map(({ summary, ...texts }) => ({
+      ...summary,
+      ...texts,
+      path: door.files.resolve(summary.path),
+      ...(summary.to && { to: door.files.resolve(summary.to) }),
+    }));
     const verdicts = await door.host.user.review(
       { id: reviewId, agent: call.run.parent && call.run.agent, files },
       signal,

@@ -50,7 +50,9 @@ async function writeText(writer: Writer, draft: Draft): Promise<DraftResult> {
   const [item] = draft.items;
   const { recorder, owner } = writer;
   // A notebook's editor holds cells, not text. Once it is saved, the edit is made again on the file.
-  const notebook = await unsavedText(writer.host, item.path).then((found) => (found?.isNotebook ? found : undefined));
+  const notebook = await unsavedText(writer.host, item.path).then((found) =>
+    found?.isNotebook ? found : undefined,
+  );
   if (notebook) await saveUnsaved(writer.host, notebook);
   const accepted = acceptedText(draft);
 
@@ -63,8 +65,10 @@ async function writeText(writer: Writer, draft: Draft): Promise<DraftResult> {
     const notes: string[] = [];
     if (now.editor?.isNotebook) break;
     let text = textToWrite(draft, accepted, now);
-    if (accepted !== draft.after) notes.push(`The user changed the proposal for ${now.name} before accepting it.`);
-    if ((notebook?.text ?? now.text) !== draft.base?.text) notes.push(`${now.name} changed during the review; the edit was applied to its new text.`);
+    if (accepted !== draft.after)
+      notes.push(`The user changed the proposal for ${now.name} before accepting it.`);
+    if ((notebook?.text ?? now.text) !== draft.base?.text)
+      notes.push(`${now.name} changed during the review; the edit was applied to its new text.`);
     if (now.editor ?? notebook) notes.push(`Unsaved changes in ${now.name} were saved along with this edit.`);
     const mode = stats && permissionsOf(stats);
     const current = now.editor ? await bytesFor(now, now.editor.text) : now.disk.bytes;
@@ -81,9 +85,10 @@ async function writeText(writer: Writer, draft: Draft): Promise<DraftResult> {
     } else if (!sameVersion(step.before.version, step.after.version)) {
       await recorder.put(owner, step);
     }
-    const departure = !notebook && differs(text, draft.after)
-      ? diffText(withEndings(draft.after, '\n'), withEndings(text, '\n'))
-      : undefined;
+    const departure =
+      !notebook && differs(text, draft.after)
+        ? diffText(withEndings(draft.after, '\n'), withEndings(text, '\n'))
+        : undefined;
     return { written: true, departure, notes };
   }
   throw new Error(`${draft.summary.path} is being edited and could not be saved. Try again.`);

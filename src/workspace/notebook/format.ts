@@ -25,12 +25,16 @@ const notebookSchema = z.object({
   cells: z.array(cellSchema),
   nbformat_minor: z.number().default(0),
   metadata: z
-    .object({ language_info: z.object({ name: z.string() }).optional(), kernelspec: z.object({ language: z.string().optional() }).optional() })
+    .object({
+      language_info: z.object({ name: z.string() }).optional(),
+      kernelspec: z.object({ language: z.string().optional() }).optional(),
+    })
     .catch({}),
 });
 export type Notebook = z.infer<typeof notebookSchema>;
 
-export const EMPTY_NOTEBOOK = '{\n "cells": [],\n "metadata": {},\n "nbformat": 4,\n "nbformat_minor": 5\n}\n';
+export const EMPTY_NOTEBOOK =
+  '{\n "cells": [],\n "metadata": {},\n "nbformat": 4,\n "nbformat_minor": 5\n}\n';
 
 /** An empty file is an empty notebook, as it is in the editor. */
 export function parseNotebook(text: string): Notebook {
@@ -42,5 +46,7 @@ export function parseNotebook(text: string): Notebook {
   }
   const parsed = notebookSchema.safeParse(json);
   if (parsed.success) return parsed.data;
-  throw new Error(`This is not a notebook of format 4 (see its "${parsed.error.issues[0]?.path.join('.')}").`);
+  throw new Error(
+    `This is not a notebook of format 4 (see its "${parsed.error.issues[0]?.path.join('.')}").`,
+  );
 }

@@ -22,20 +22,31 @@ export function renderNotebook(text: string): string {
 function renderCell({ cell_type: type, source, outputs }: Cell, index: number): string {
   const output = renderOutputs(outputs, MAX_OUTPUT_CHARACTERS);
   // A picture pasted into Markdown can be a megabyte of base64.
-  const shown = type === 'markdown' ? source.replace(/(data:image\/[\w+]+;base64,)[\w+/=]{200,}/g, '$1…') : source;
+  const shown =
+    type === 'markdown' ? source.replace(/(data:image\/[\w+]+;base64,)[\w+/=]{200,}/g, '$1…') : source;
   return `--- cell ${index} (${type})\n${shown}${output && `\n--- output\n${output}`}`;
 }
 
 /** A long output keeps its start and its end, where an error is. */
 export function renderOutputs(outputs: Output[], maxCharacters: number): string {
-  const text = outputs.map((output) => asOnScreen(renderOutput(output)).trimEnd()).filter(Boolean).join('\n');
+  const text = outputs
+    .map((output) => asOnScreen(renderOutput(output)).trimEnd())
+    .filter(Boolean)
+    .join('\n');
   if (text.length <= maxCharacters) return text;
   const half = maxCharacters / 2;
   const cut = `${text.slice(0, half)}\n[… ${text.length - maxCharacters} characters cut; print less to see them …]\n${text.slice(-half)}`;
   return cut.replace(/\p{Surrogate}/gu, '');
 }
 
-function renderOutput({ output_type: type, text = '', data = {}, ename = 'Error', evalue = '', traceback = [] }: Output): string {
+function renderOutput({
+  output_type: type,
+  text = '',
+  data = {},
+  ename = 'Error',
+  evalue = '',
+  traceback = [],
+}: Output): string {
   if (type === 'stream') return text;
   if (type === 'error') {
     const trace = traceback.join('\n');
@@ -43,12 +54,16 @@ function renderOutput({ output_type: type, text = '', data = {}, ename = 'Error'
   }
   const readable = TEXT_TYPES.find((mime) => mime in data);
   const others = Object.keys(data).filter((mime) => (readable ? mime.startsWith('image/') : true));
-  return [readable && valueText(data[readable]), ...others.map((mime) => `[${mime}]`)].filter(Boolean).join('\n');
+  return [readable && valueText(data[readable]), ...others.map((mime) => `[${mime}]`)]
+    .filter(Boolean)
+    .join('\n');
 }
 
 function valueText(value: unknown): string {
   if (typeof value === 'string') return value;
-  return Array.isArray(value) && value.every((line) => typeof line === 'string') ? value.join('') : JSON.stringify(value);
+  return Array.isArray(value) && value.every((line) => typeof line === 'string')
+    ? value.join('')
+    : JSON.stringify(value);
 }
 
 /** Without colours, and with only the last state of a progress bar. */

@@ -12,7 +12,8 @@ export interface Edit {
 
 /** Each edit works on the result of the one before. If any does not fit, this throws. */
 export function applyEdits(name: string, current: string | undefined, edits: Edit[]): string {
-  if (current === undefined && edits[0]?.old_text) throw new Error(`${name} does not exist. Check the path with glob, or create it with write_file.`);
+  if (current === undefined && edits[0]?.old_text)
+    throw new Error(`${name} does not exist. Check the path with glob, or create it with write_file.`);
   return edits.reduce((text, edit, index) => {
     const label = edits.length > 1 ? `No edit was made. The old_text of edit ${index + 1}` : 'old_text';
     return applyEdit(text, edit, (problem) => new Error(`${label} ${problem}`), name);
@@ -26,9 +27,12 @@ function applyEdit(text: string, edit: Edit, failure: (problem: string) => Error
     return newText;
   }
   const { matches, leniency } = findMatches(text, oldText);
-  if (matches.length === 0) throw failure(`was not found in ${name}. ${adviceAfterMiss(name, text, oldText)}`);
+  if (matches.length === 0)
+    throw failure(`was not found in ${name}. ${adviceAfterMiss(name, text, oldText)}`);
   if (matches.length > 1 && !edit.replace_all)
-    throw failure(`matches ${matches.length} places in ${name}. Quote more around it, or set replace_all.\n${matchedLines(text, matches)}`);
+    throw failure(
+      `matches ${matches.length} places in ${name}. Quote more around it, or set replace_all.\n${matchedLines(text, matches)}`,
+    );
 
   const options = { ending: usualEnding(text), reindent: leniency?.indentation };
   // A model that spells out a CR in an exact match means the endings that it writes.

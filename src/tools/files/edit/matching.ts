@@ -65,7 +65,10 @@ function findByLines(text: string, wanted: string[], leniency: Leniency): Match[
     for (const head of inLine(0)) {
       const tail = last === 0 ? head : (inLine(last)[0] as Match);
       const indentOnly = leniency.indentation && wanted[0] && !lines[top]?.slice(0, head.start).trim();
-      matches.push({ start: (starts[top] ?? 0) + (indentOnly ? 0 : head.start), end: (starts[top + last] ?? 0) + tail.end });
+      matches.push({
+        start: (starts[top] ?? 0) + (indentOnly ? 0 : head.start),
+        end: (starts[top + last] ?? 0) + tail.end,
+      });
     }
   }
   return matches;
@@ -75,7 +78,12 @@ function findByLines(text: string, wanted: string[], leniency: Leniency): Match[
  * Finds one wanted line within a line of the file. Space that is overlooked must be at the line's edge:
  * otherwise `  x = 1` would match `max = 1`.
  */
-function lineFinder(wanted: string, follows: boolean, precedes: boolean, leniency: Leniency): (line: string) => Match[] {
+function lineFinder(
+  wanted: string,
+  follows: boolean,
+  precedes: boolean,
+  leniency: Leniency,
+): (line: string) => Match[] {
   if (wanted === '' && !precedes) return () => [{ start: 0, end: 0 }];
   const opens = follows || (leniency.indentation === true && /^[ \t]/.test(wanted));
   const closes = precedes || (leniency.trailingSpace === true && /\S[ \t]+$/.test(wanted));
@@ -88,8 +96,10 @@ function lineFinder(wanted: string, follows: boolean, precedes: boolean, lenienc
   return (line) => {
     const body = trim(line);
     if (opens && closes) return body === needle ? [{ start: 0, end: line.length }] : [];
-    if (opens) return body.startsWith(needle) ? [{ start: 0, end: line.length - body.length + needle.length }] : [];
-    if (closes) return body.endsWith(needle) ? [{ start: body.length - needle.length, end: line.length }] : [];
+    if (opens)
+      return body.startsWith(needle) ? [{ start: 0, end: line.length - body.length + needle.length }] : [];
+    if (closes)
+      return body.endsWith(needle) ? [{ start: body.length - needle.length, end: line.length }] : [];
     return occurrences(line, needle).map((start) => ({ start, end: start + needle.length }));
   };
 }

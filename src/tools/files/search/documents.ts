@@ -18,7 +18,9 @@ export async function documentsUnder(folder: string, context: ToolContext): Prom
   const earlier = looks.get(folder);
   if (earlier && Date.now() - earlier.at < REMEMBERED_MS) return earlier.documents;
   const documents: string[] = [];
-  const types = EXTENSIONS.flatMap((extension) => [extension, extension.toUpperCase()]).map((extension) => `--type-add=document:*.${extension}`);
+  const types = EXTENSIONS.flatMap((extension) => [extension, extension.toUpperCase()]).map(
+    (extension) => `--type-add=document:*.${extension}`,
+  );
   await ripgrep(context.host, {
     args: ['--files', '--null', ...WALK_ARGS, ...types, '--type=document', '--', folder],
     separator: '\0',

@@ -13,7 +13,16 @@ export interface Hit {
 // The search stops here. Far more are counted than shown, so that the count tells how much to narrow it.
 export const MAX_HITS = 2000;
 export const MAX_LINE_BYTES = 2000;
-const FORMAT = ['--null', '--with-filename', '--no-heading', '--line-number', '--column', '--color=never', `--max-columns=${MAX_LINE_BYTES}`, '--max-columns-preview'];
+const FORMAT = [
+  '--null',
+  '--with-filename',
+  '--no-heading',
+  '--line-number',
+  '--column',
+  '--color=never',
+  `--max-columns=${MAX_LINE_BYTES}`,
+  '--max-columns-preview',
+];
 
 export interface Searcher {
   host: Host;
@@ -24,11 +33,20 @@ export interface Searcher {
 }
 
 /** `args` say where to look; `wanted` picks among the files. */
-export async function findHits(searcher: Searcher, args: string[], wanted: (file: string) => boolean, input?: string): Promise<Hit[]> {
+export async function findHits(
+  searcher: Searcher,
+  args: string[],
+  wanted: (file: string) => boolean,
+  input?: string,
+): Promise<Hit[]> {
   const { host, pattern, literal, signal } = searcher;
   const hits: Hit[] = [];
   // PCRE2 steps in for look-around and back-references.
-  const syntax = [literal ? '--fixed-strings' : '--engine=auto', '--crlf', ...(/\n|(?<!\\)\\n/.test(pattern) ? ['--multiline'] : [])];
+  const syntax = [
+    literal ? '--fixed-strings' : '--engine=auto',
+    '--crlf',
+    ...(/\n|(?<!\\)\\n/.test(pattern) ? ['--multiline'] : []),
+  ];
   await ripgrep(host, {
     args: [...FORMAT, ...syntax, `--regexp=${pattern}`, ...args],
     input,
@@ -36,7 +54,8 @@ export async function findHits(searcher: Searcher, args: string[], wanted: (file
     signal,
     onRecord(record) {
       const [, path, line, column, text = ''] = /^([^\0]*)\0(\d+):(\d+):(.*?)\r?$/s.exec(record) ?? [];
-      if (path !== undefined && wanted(path)) hits.push({ path, line: Number(line), column: Number(column), text });
+      if (path !== undefined && wanted(path))
+        hits.push({ path, line: Number(line), column: Number(column), text });
       return hits.length < MAX_HITS;
     },
   });

@@ -8,15 +8,23 @@ const EXCERPT_LENGTH = 200;
 const LEAD_LENGTH = 60;
 
 export function shownHits(hits: Hit[]): Hit[] {
-  return hits.toSorted((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1)).slice(0, MAX_SHOWN);
+  return hits
+    .toSorted((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1))
+    .slice(0, MAX_SHOWN);
 }
 
 export function report(files: Files, hits: Hit[], notes: string[]): ToolResult {
-  const matches = shownHits(hits).map((hit) => ({ path: files.display(hit.path), line: hit.line, text: excerpt(hit) }));
+  const matches = shownHits(hits).map((hit) => ({
+    path: files.display(hit.path),
+    line: hit.line,
+    text: excerpt(hit),
+  }));
   const lines = matches.map(({ path, line, text }) => `${path}:${line}: ${text}`);
   if (hits.length === 0) lines.push('No matches.');
   if (hits.length > matches.length)
-    lines.push(`[${matches.length} of ${hits.length >= MAX_HITS ? `${MAX_HITS} or more` : hits.length} matches. Narrow the pattern, path or glob for the rest.]`);
+    lines.push(
+      `[${matches.length} of ${hits.length >= MAX_HITS ? `${MAX_HITS} or more` : hits.length} matches. Narrow the pattern, path or glob for the rest.]`,
+    );
   return {
     text: [...lines, ...notes.map((note) => `[${note}]`)].join('\n'),
     view: { kind: 'locations', locations: matches.slice(0, MAX_VIEW_LOCATIONS), total: hits.length },
@@ -28,7 +36,12 @@ export function report(files: Files, hits: Hit[], notes: string[]): ToolResult {
 function excerpt({ text, column }: Hit): string {
   if (text.trim().length <= EXCERPT_LENGTH) return text.trim();
   if (column > MAX_LINE_BYTES) return `(a very long line, which matches at byte ${column})`;
-  const start = Math.max(0, Buffer.from(text).subarray(0, column - 1).toString().length - LEAD_LENGTH);
+  const start = Math.max(
+    0,
+    Buffer.from(text)
+      .subarray(0, column - 1)
+      .toString().length - LEAD_LENGTH,
+  );
   const part = text.slice(start, start + EXCERPT_LENGTH).replace(/\p{Surrogate}/gu, '');
   return `${start > 0 ? '…' : ''}${part.trim()}${start + EXCERPT_LENGTH < text.length ? '…' : ''}`;
 }

@@ -1,5 +1,6 @@
 import { messageOf } from '../../../core/errors.js';
 import type { ToolResult } from '../../../core/tool.js';
+import { withheldByRules } from '../../../permissions/withheld.js';
 import { globFilter, searchTargets } from '../../../workspace/file-list.js';
 import { MAX_TEXT_BYTES } from '../../../workspace/files.js';
 import { isInside, pathKey } from '../../../workspace/paths.js';
@@ -9,7 +10,6 @@ import type { ToolContext } from '../../define.js';
 import { documentsUnder, isDocument } from './documents.js';
 import { findHits, findHitsIn, type Hit, type Searcher } from './hits.js';
 import { report, shownHits } from './report.js';
-import { withheldByRules } from './withheld.js';
 
 export interface Query {
   pattern: string;
@@ -34,7 +34,9 @@ export async function search(query: Query, context: ToolContext): Promise<ToolRe
   const scopes = await scopesOf(query, context);
   const notes: string[] = [];
   const findAll = async (searcher: Searcher): Promise<Hit[]> => {
-    const hits = (await Promise.all(scopes.map((scope) => searchScope(searcher, scope, context, notes)))).flat();
+    const hits = (
+      await Promise.all(scopes.map((scope) => searchScope(searcher, scope, context, notes)))
+    ).flat();
     // One root may lie inside another.
     return [...new Map(hits.map((hit) => [`${hit.path}\0${hit.line}`, hit])).values()];
   };
@@ -42,21 +44,26 @@ export async function search(query: Query, context: ToolContext): Promise<ToolRe
   const [hits, documents] = await Promise.all([
     findAll(searcher).catch((error: unknown) => {
       if (!/regex|PCRE2/.test(messageOf(error))) throw error;
-      notes.push('The pattern is not a valid regex, so it was searched for as plain text. Escape ( [ { with a backslash.');
+      notes.push(
+        'The pattern is not a valid regex, so it was searched for as plain text. Escape ( [ { with a backslash.',
+      );
       return findAll({ ...searcher, literal: true });
     }),
     skippedDocuments(scopes, context),
   ]);
   const [example] = documents;
   if (example !== undefined) {
-    const which = documents.length > 1 ? `${documents.length} documents, such as ${files.display(example)}` : `the document ${files.display(example)}`;
+    const which =
+      documents.length > 1
+        ? `${documents.length} documents, such as ${files.display(example)}`
+        : `the document ${files.display(example)}`;
     notes.push(`Skipped ${which}. Use rag_search or read_file for PDF and Office files.`);
   }
   return report(files, hits, notes);
 }
 
 async function scopesOf(query: Query, context: ToolContext): Promise<Scope[]> {
-  const withheld = withheldByRules('grep', context);
+  const withheld = withheldByRules(context.settings, context.files);
   // A file type narrows ripgrep's walk without overriding ignore files, as its globs would.
   const extension = /^(?!!)(?:[^{}]*\/)?(\*\.(?:\w+|\{[\w,]+\}))$/.exec(query.glob ?? '')?.[1];
   const narrowing = extension ? [`--type-add=wanted:${extension}`, '--type=wanted'] : [];
@@ -70,7 +77,12 @@ async function scopesOf(query: Query, context: ToolContext): Promise<Scope[]> {
 }
 
 /** ripgrep reads the disk as UTF-8 or UTF-16. Unsaved text and other encodings are searched again as decoded. */
-async function searchScope(searcher: Searcher, scope: Scope, context: ToolContext, notes: string[]): Promise<Hit[]> {
+async function searchScope(
+  searcher: Searcher,
+  scope: Scope,
+  context: ToolContext,
+  notes: string[],
+): Promise<Hit[]> {
   const [onDisk, legacy, texts] = await Promise.all([
     findHits(searcher, scope.args, (file) => scope.wanted(file) && !isDocument(file)),
     MENTIONS_NON_ASCII.test(searcher.pattern) ? filesNotInUtf8(scope, context) : [],
@@ -88,7 +100,10 @@ async function searchScope(searcher: Searcher, scope: Scope, context: ToolContex
     else if (size > Math.min(room, MAX_TEXT_BYTES)) leftOut++;
     room -= text === undefined ? 0 : size;
   }
-  if (leftOut > 0) notes.push(`${leftOut} files are not UTF-8 and were too large to decode, so non-ASCII text in them is not found.`);
+  if (leftOut > 0)
+    notes.push(
+      `${leftOut} files are not UTF-8 and were too large to decode, so non-ASCII text in them is not found.`,
+    );
   const decoded = new Set([...texts.keys()].map((file) => pathKey(file)));
   const kept = decoded.size === 0 ? onDisk : onDisk.filter((hit) => !decoded.has(pathKey(hit.path)));
   return [...kept, ...(await findHitsIn(searcher, texts))];
@@ -109,7 +124,9 @@ async function filesNotInUtf8(scope: Scope, { host, signal }: ToolContext): Prom
 }
 
 async function unsavedIn(scope: Scope, { host, files, signal }: ToolContext): Promise<Map<string, string>> {
-  const inScope = [...host.files.unsaved()].filter(([file]) => isInside(scope.path, file) && scope.wanted(file));
+  const inScope = [...host.files.unsaved()].filter(
+    ([file]) => isInside(scope.path, file) && scope.wanted(file),
+  );
   if (inScope.length === 0 || !scope.isFolder) return new Map(inScope);
   const listed = new Set((await files.list({ path: scope.path, signal })).map((file) => pathKey(file)));
   return new Map(inScope.filter(([file]) => listed.has(pathKey(file))));
@@ -117,7 +134,11 @@ async function unsavedIn(scope: Scope, { host, files, signal }: ToolContext): Pr
 
 async function skippedDocuments(scopes: Scope[], context: ToolContext): Promise<string[]> {
   const found = await Promise.all(
-    scopes.map(async (scope) => (scope.isFolder ? await documentsUnder(scope.path, context) : [scope.path].filter(isDocument)).filter(scope.wanted)),
+    scopes.map(async (scope) =>
+      (scope.isFolder ? await documentsUnder(scope.path, context) : [scope.path].filter(isDocument)).filter(
+        scope.wanted,
+      ),
+    ),
   );
   return found.flat();
 }
