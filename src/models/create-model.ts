@@ -3,7 +3,7 @@ import type { ModelProfile } from '../workspace/settings.js';
 import type { Protocol } from './protocols/protocol.js';
 import type { ModelHost } from './remote-model.js';
 import { withTextTools } from './text-tools.js';
-import { endpointOf, keyOf } from './wire/endpoint.js';
+import { endpointOf, keyOf, type Endpoint } from './wire/endpoint.js';
 
 const PROTOCOLS: Record<Exclude<ModelProfile['api'], 'vscode'>, () => Promise<Protocol>> = {
   chat: async () => (await import('./protocols/chat.js')).chat,
@@ -17,11 +17,12 @@ export async function createModel(profile: ModelProfile, host: ModelHost, key?: 
     throw new Error(
       `${profile.name} is one of VS Code's own models, so it works only in the editor. Pick another.`,
     );
-  const [protocol, { RemoteModel }, apiKey] = await Promise.all([
+  const locate = async (): Promise<Endpoint> => endpointOf(profile, key ?? (await keyOf(profile, host)));
+  const [protocol, { RemoteModel }, endpoint] = await Promise.all([
     PROTOCOLS[profile.api](),
     import('./remote-model.js'),
-    key ?? keyOf(profile, host),
+    locate(),
   ]);
-  const model = new RemoteModel(profile, protocol, endpointOf(profile, apiKey), host);
+  const model = new RemoteModel(profile, protocol, host, endpoint, locate);
   return withTextTools(model, profile.toolCalls === 'text');
 }

@@ -49,7 +49,7 @@ const OVERFLOW = new RegExp(
 );
 
 const NEXT_STEP: Record<ModelErrorKind, string> = {
-  auth: 'Check the key: run "Tiller: Set Up Model", or set TILLER_API_KEY for the command line.',
+  auth: 'Check the key ("Tiller: Set an API key" in the editor, TILLER_API_KEY on the command line).',
   quota: "Add credit to the provider's account, or pick another model.",
   rate_limit: 'Wait a little and try again, or pick another model.',
   server: 'Try again, or pick another model.',

@@ -4,7 +4,7 @@ export interface Preset {
   /** Absent where the user has to give it. */
   baseUrl?: string;
   /** The same service in several places; a key works in only one of them. */
-  regions?: { label: string; baseUrl: string }[];
+  regions?: { region: 'china' | 'singapore' | 'us' | 'international'; baseUrl: string }[];
   api?: 'responses' | 'anthropic';
   /** Where a key is made. A preset without this asks for a key only if its server does. */
   keyPage?: string;
@@ -30,9 +30,9 @@ export const PRESETS: readonly Preset[] = [
     id: 'dashscope',
     label: 'Qwen (DashScope)',
     regions: [
-      { label: 'China', baseUrl: 'https://dashscope.aliyuncs.com/compatible-mode/v1' },
-      { label: 'Singapore', baseUrl: 'https://dashscope-intl.aliyuncs.com/compatible-mode/v1' },
-      { label: 'United States', baseUrl: 'https://dashscope-us.aliyuncs.com/compatible-mode/v1' },
+      { region: 'china', baseUrl: 'https://dashscope.aliyuncs.com/compatible-mode/v1' },
+      { region: 'singapore', baseUrl: 'https://dashscope-intl.aliyuncs.com/compatible-mode/v1' },
+      { region: 'us', baseUrl: 'https://dashscope-us.aliyuncs.com/compatible-mode/v1' },
     ],
     keyPage: 'https://www.alibabacloud.com/help/en/model-studio/get-api-key',
   },
@@ -46,8 +46,8 @@ export const PRESETS: readonly Preset[] = [
     id: 'moonshot',
     label: 'Moonshot (Kimi)',
     regions: [
-      { label: 'International', baseUrl: 'https://api.moonshot.ai/v1' },
-      { label: 'China', baseUrl: 'https://api.moonshot.cn/v1' },
+      { region: 'international', baseUrl: 'https://api.moonshot.ai/v1' },
+      { region: 'china', baseUrl: 'https://api.moonshot.cn/v1' },
     ],
     keyPage: 'https://platform.moonshot.ai/console/api-keys',
   },

@@ -7,12 +7,14 @@ import type { Extension, Feature } from './feature.js';
 import { grantCommands } from './grants.js';
 import { createHost } from './host/host.js';
 import { Placement } from './host/placement.js';
+import { modelCommands } from './models/commands.js';
 import { reviewCommands } from './review/commands.js';
 import { Reviews } from './review/reviews.js';
 import { Sidebar } from './sidebar/sidebar.js';
 
 // prettier-ignore
 const FEATURES: Feature[] = [
+  modelCommands,
   askCommands,
   grantCommands,
   reviewCommands,

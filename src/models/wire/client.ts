@@ -21,7 +21,7 @@ type BuiltRequest = Awaited<ReturnType<OpenAI['buildRequest']>>;
  */
 export class Client extends OpenAI {
   constructor(
-    private readonly endpoint: Endpoint,
+    readonly endpoint: Endpoint,
     private readonly host: NetworkHost,
   ) {
     const { baseUrl: baseURL, query: defaultQuery } = endpoint;

@@ -67,9 +67,8 @@ export async function streamReply(attempt: Attempt): Promise<void> {
 }
 
 export function fromNetwork({ code = '', message }: NetworkError): ModelError {
-  if (code === 'EPROXYAUTH') return new ModelError('auth', message);
-  // Waiting mends neither a certificate nor a wrong scheme.
-  const lasting = /CERT|UNABLE_TO|SSL|EPROTO|^HPE_|^ERR_INVALID/.test(code);
+  // Waiting mends no certificate, wrong scheme or proxy password.
+  const lasting = /CERT|UNABLE_TO|PROXYAUTH|SSL|EPROTO|^HPE_|^ERR_INVALID/.test(code);
   return new ModelError(CONNECTION_LOST.has(code) ? 'interrupted' : 'unreachable', message, {
     retryable: !lasting,
   });

@@ -1,0 +1,39 @@
+import type { ModelRequest } from '../core/model.js';
+import type { ModelProfile } from '../workspace/settings.js';
+import { historyRepairer } from './history.js';
+import type { JsonObject } from './json.js';
+import type { Protocol } from './protocols/protocol.js';
+import { quirksOf, type Quirks } from './providers.js';
+
+/** How to word requests for one profile: its known quirks, and those that its server has taught since. */
+export class Dialect {
+  /** Marks the messages that this model wrote. */
+  readonly origin: string;
+  quirks!: Quirks;
+  write!: (request: ModelRequest) => JsonObject;
+
+  constructor(
+    private readonly profile: ModelProfile,
+    private readonly protocol: Protocol,
+  ) {
+    const { origin, pathname } = new URL(profile.baseUrl);
+    this.origin = `${profile.api} ${origin}${pathname} ${profile.model}`;
+    this.learn(quirksOf(profile));
+  }
+
+  learn(lesson: Partial<Quirks>): void {
+    const { profile, protocol, origin } = this;
+    const overrides = { ...this.quirks?.overrides, ...lesson.overrides };
+    const quirks = { ...this.quirks, ...lesson, overrides };
+    const { literalSkeleton, extraBody } = profile;
+    const repair = historyRepairer({
+      ...quirks,
+      origin,
+      literalSkeleton,
+      imagesInResults: protocol.imagesInResults,
+    });
+    const write = protocol.writer(profile, quirks);
+    this.quirks = quirks;
+    this.write = ({ messages, tools }) => ({ ...write(repair(messages), tools), ...extraBody, ...overrides });
+  }
+}

@@ -1,0 +1,134 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { createServer, type AddressInfo, type Socket } from 'node:net';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ModelError } from '../../core/model.js';
+import { cleanEnvironment } from '../../engines/shell/environment.js';
+import type { ModelProfile } from '../../workspace/settings.js';
+import { byIdentity } from '../by-identity.js';
+import type { ModelHost } from '../remote-model.js';
+import { callServer } from '../setup/server-api.js';
+import { findLlamaServer } from './install.js';
+
+/** Enough for an agent, at about 2 GB of memory for the models on offer. */
+const WINDOW = 16_384;
+const POLL_MS = 200;
+const LOG_TAIL = 600;
+const SET_UP_AGAIN = 'Run "Tiller: Set up a model" and choose "Run a local model".';
+
+interface Running {
+  child: ChildProcess;
+  /** The end of its log, once it has exited. */
+  failure?: string;
+}
+
+const serversOf = byIdentity((_host: ModelHost) => new Map<string, Running>());
+
+/** A profile for a GGUF file, on a port that is free now and that every later start will use. */
+export async function localProfile(file: string): Promise<ModelProfile> {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  const name = path.parse(file).name;
+  // On a processor, thinking takes minutes a step.
+  return {
+    name,
+    model: name,
+    api: 'chat',
+    baseUrl: `http://127.0.0.1:${port}/v1`,
+    contextWindow: WINDOW,
+    thinking: false,
+    localFile: file,
+  };
+}
+
+/**
+ * Waits until the profile's server answers, and starts it unless another window already has. A server that is started
+ * here ends with this process.
+ */
+export async function ensureLlamaServer(
+  profile: ModelProfile,
+  host: ModelHost,
+  signal: AbortSignal,
+): Promise<void> {
+  const servers = serversOf(host);
+  let ours: Running | undefined;
+  for (;;) {
+    const state = await stateOf(profile, host, signal);
+    if (state === 'ready') return;
+    if (ours?.failure !== undefined && state === 'down')
+      throw new ModelError(
+        'refused',
+        `llama-server stopped while it loaded ${profile.localFile}: ${ours.failure} ${SET_UP_AGAIN}`,
+      );
+    if (state === 'down') {
+      ours = servers.get(profile.baseUrl);
+      if (!ours || ours.failure !== undefined) servers.set(profile.baseUrl, (ours = start(profile, host)));
+    }
+    await sleep(POLL_MS, undefined, { signal }).catch(() => signal.throwIfAborted());
+  }
+}
+
+export async function stopLlamaServer({ baseUrl }: ModelProfile, host: ModelHost): Promise<void> {
+  const running = serversOf(host).get(baseUrl);
+  if (!running || running.failure !== undefined) return;
+  running.child.ref();
+  running.child.kill('SIGKILL');
+  await once(running.child, 'close');
+}
+
+async function stateOf(
+  { baseUrl }: ModelProfile,
+  host: ModelHost,
+  signal: AbortSignal,
+): Promise<'ready' | 'loading' | 'down'> {
+  try {
+    await callServer({ baseUrl, api: 'chat', host }, '../health', signal);
+    return 'ready';
+  } catch (error) {
+    signal.throwIfAborted();
+    return error instanceof ModelError && error.status === 503 ? 'loading' : 'down';
+  }
+}
+
+function start(
+  { baseUrl, model, localFile = '', contextWindow = WINDOW }: ModelProfile,
+  host: ModelHost,
+): Running {
+  const program = findLlamaServer(host);
+  const missing = !program ? 'llama-server' : !existsSync(localFile) && localFile;
+  if (!program || missing)
+    throw new ModelError('refused', `${missing} is not on ${host.machine}. ${SET_UP_AGAIN}`);
+  const options = {
+    model: localFile,
+    alias: model,
+    host: '127.0.0.1',
+    port: new URL(baseUrl).port,
+    'ctx-size': contextWindow,
+    parallel: 1,
+  };
+  const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
+  host.log(`Starting ${program} ${args.join(' ')}`);
+  const child = spawn(program, [...args, '--jinja'], {
+    env: cleanEnvironment(process.env, host.settings()),
+    stdio: ['ignore', 'ignore', 'pipe'],
+    windowsHide: true,
+  });
+
+  const running: Running = { child };
+  const kill = (): unknown => child.kill('SIGKILL');
+  let log = '';
+  child.stderr.on('data', (chunk: Buffer) => (log = (log + chunk.toString()).slice(-LOG_TAIL)));
+  child.on('error', (error) => (log = error.message));
+  child.on('close', () => {
+    running.failure = log.trim();
+    process.off('exit', kill);
+  });
+  process.once('exit', kill);
+  child.unref();
+  (child.stderr as Socket).unref();
+  return running;
+}

@@ -1,0 +1,44 @@
+import type { Message } from '../core/messages.js';
+import type { ChatModel, Usage } from '../core/model.js';
+import type { ModelProfile } from '../workspace/settings.js';
+import type { ReplyDraft } from './reply-draft.js';
+
+/** No tokeniser gets this many characters of ordinary text into a token. */
+const IMPOSSIBLE_CHARACTERS_PER_TOKEN = 10;
+/** No window is smaller, so a lower count means that the server counts something else. */
+const MIN_TRUNCATED_TOKENS = 1000;
+
+/** What the user should know of a reply that did arrive. */
+export function warningsFor(
+  draft: ReplyDraft,
+  sent: readonly Message[],
+  { name, vision }: ChatModel,
+): string[] {
+  const warnings: string[] = [];
+  const last = sent.at(-1);
+  if (!vision && last?.role === 'user' && last.images?.length)
+    warnings.push(
+      `${name} was not sent the image. If it can see images, set "vision" for it in tiller.models.`,
+    );
+  if (draft.ending === 'length' && draft.calls.length === 0)
+    warnings.push(`The reply from ${name} was cut off at its output limit.`);
+  if (draft.usage && wasTruncated(draft.usage, sent))
+    warnings.push(
+      `${name} read far less than it was sent: its server seems to cut long prompts. Raise the server's context ` +
+        'length (OLLAMA_CONTEXT_LENGTH for Ollama), or set the real contextWindow in tiller.models.',
+    );
+  return warnings;
+}
+
+function wasTruncated({ inputTokens }: Usage, sent: readonly Message[]): boolean {
+  const characters = sent.reduce((sum, { content }) => sum + content.length, 0);
+  return inputTokens >= MIN_TRUNCATED_TOKENS && characters > inputTokens * IMPOSSIBLE_CHARACTERS_PER_TOKEN;
+}
+
+export function priced(usage: Usage, { price }: ModelProfile): Usage {
+  if (!price) return usage;
+  const { inputTokens, outputTokens, cachedTokens = 0 } = usage;
+  const input =
+    (inputTokens - cachedTokens) * price.input + cachedTokens * (price.cachedInput ?? price.input);
+  return { ...usage, cost: (input + outputTokens * price.output) / 1e6 };
+}

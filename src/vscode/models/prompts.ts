@@ -1,0 +1,100 @@
+// The steps of set-up throw a CancellationError when the user leaves one.
+import * as vscode from 'vscode';
+
+const { t } = vscode.l10n;
+
+export interface TextPrompt {
+  prompt: string;
+  value?: string;
+  placeholder?: string;
+  password?: boolean;
+  /** Why the last answer did not work. */
+  problem?: string;
+  link?: { url: string; tooltip: string };
+  /** Gives what is wrong with an answer. */
+  check?(text: string): string | undefined;
+}
+
+export function given<T>(answer: T | undefined): T {
+  if (answer === undefined) throw new vscode.CancellationError();
+  return answer;
+}
+
+export function askText({ problem, link, check, ...options }: TextPrompt): Promise<string> {
+  const box = Object.assign(vscode.window.createInputBox(), options, { validationMessage: problem });
+  if (link) {
+    box.buttons = [{ iconPath: new vscode.ThemeIcon('link-external'), tooltip: link.tooltip }];
+    box.onDidTriggerButton(() => vscode.env.openExternal(vscode.Uri.parse(link.url)));
+  }
+  box.onDidChangeValue((value) => value !== options.value && (box.validationMessage = undefined));
+  return answerOf(box, () => {
+    box.validationMessage = check?.(box.value);
+    return box.validationMessage ? undefined : box.value.trim();
+  });
+}
+
+export interface PickPrompt<Item> {
+  placeholder: string;
+  items: Item[];
+  /** Items that take a moment to find, and go on top. */
+  later?: Promise<Item[]>;
+  /** Makes an item of typed text that names none. */
+  typed?(text: string): Item;
+}
+
+export function askPick<Item extends vscode.QuickPickItem>({
+  placeholder,
+  items,
+  later,
+  typed,
+}: PickPrompt<Item>): Promise<Item> {
+  const pick = Object.assign(vscode.window.createQuickPick<Item>(), { placeholder, items, busy: !!later });
+  void later?.then((found) => {
+    pick.busy = false;
+    if (found.length > 0) pick.items = [...found, ...items];
+  });
+  if (typed)
+    pick.onDidChangeValue((value) => {
+      const text = value.trim();
+      // An item that is shown without matching is sorted after those that match.
+      pick.items = text && !items.some(({ label }) => label === text) ? [...items, typed(text)] : items;
+    });
+  return answerOf(pick, () => pick.selectedItems[0]);
+}
+
+async function answerOf<T>(
+  input: vscode.InputBox | vscode.QuickPick<vscode.QuickPickItem>,
+  read: () => T | undefined,
+): Promise<T> {
+  // People leave the window to fetch a key.
+  Object.assign(input, { title: t('Set up a model'), ignoreFocusOut: true });
+  try {
+    const answer = await new Promise<T | undefined>((resolve) => {
+      input.onDidAccept(() => {
+        const value = read();
+        if (value !== undefined) resolve(value);
+      });
+      input.onDidHide(() => resolve(undefined));
+      input.show();
+    });
+    return given(answer);
+  } finally {
+    input.dispose();
+  }
+}
+
+/** Runs slow work under a notification that has a Cancel button. */
+export async function withProgress<T>(
+  title: string,
+  work: (
+    signal: AbortSignal,
+    progress: vscode.Progress<{ message?: string; increment?: number }>,
+  ) => Promise<T>,
+): Promise<T> {
+  const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
+  return vscode.window.withProgress(options, (progress, token) => {
+    const cancel = new AbortController();
+    token.onCancellationRequested(() => cancel.abort(new vscode.CancellationError()));
+    return work(cancel.signal, progress);
+  });
+}
