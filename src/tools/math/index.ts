@@ -1,3 +1,5 @@
 import type { ToolFamily } from '../define.js';
+import { add, divide, multiply, subtract } from './arithmetic.js';
+import { calculate } from './calculate.js';
 
-export const mathFamily: ToolFamily = { name: 'math', tools: [] };
+export const mathFamily: ToolFamily = { name: 'math', tools: [add, subtract, multiply, divide, calculate] };

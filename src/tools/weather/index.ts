@@ -1,3 +1,4 @@
 import type { ToolFamily } from '../define.js';
+import { getWeather } from './get-weather.js';
 
-export const weatherFamily: ToolFamily = { name: 'weather', tools: [] };
+export const weatherFamily: ToolFamily = { name: 'weather', tools: [getWeather] };

@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import type { ToolResult } from '../../core/tool.js';
+import { serviceUrl } from '../../engines/services/endpoints.js';
+import { defineTool } from '../define.js';
+
+export const getWeather = defineTool({
+  name: 'get_weather',
+  description: 'Current weather and daily forecast for a place.',
+  parameters: z.object({
+    location: z
+      .string()
+      .trim()
+      .min(1)
+      .describe('"Town", "Town, region or country", or "latitude, longitude"'),
+    days: z.number().int().min(1).max(16).default(3),
+    units: z.enum(['metric', 'imperial']).default('metric'),
+  }),
+  permissions: ['network'],
+  touches: ({ location }, settings) => ({
+    urls: [
+      serviceUrl(settings, 'geocoding', '/v1/search').href,
+      serviceUrl(settings, 'forecast', '/v1/forecast').href,
+    ],
+    detail: location,
+  }),
+  async execute({ location, days, units }, context): Promise<ToolResult> {
+    const [{ findPlace }, { fetchForecast }, { weatherReport }] = await Promise.all([
+      import('./place.js'),
+      import('./forecast.js'),
+      import('./report.js'),
+    ]);
+    const place = await findPlace(context, location);
+    return weatherReport(place, await fetchForecast(context, place, { days, units }));
+  },
+});
