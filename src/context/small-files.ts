@@ -1,5 +1,6 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { codeOf, messageOf } from '../core/errors.js';
+import { decodeText } from '../workspace/text/encoding.js';
 
 /** The sorted names in a folder that need not exist, less hidden ones. A failure becomes a warning. */
 export async function namesIn(folder: string, warnings: string[]): Promise<string[]> {
@@ -17,5 +18,7 @@ export async function readSmallText(file: string, maxBytes: number): Promise<str
   const info = await stat(file);
   if (!info.isFile()) throw new Error('It is not a file.');
   if (info.size > maxBytes) throw new Error(`It is larger than ${maxBytes / 1024} KB.`);
-  return readFile(file, 'utf8');
+  const decoded = await decodeText(await readFile(file));
+  if (!decoded) throw new Error('It is not text.');
+  return decoded.text;
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import type { ToolView } from '../../protocol/views.js';
+import { atomicWrite } from '../../workspace/atomic-write.js';
 import type { Host } from '../../workspace/host.js';
 import { namesIn, readSmallText } from '../small-files.js';
 import { formatNote, parseNote, type Memory, type MemoryScope, type Note } from './entry.js';
@@ -14,6 +15,8 @@ export interface Memories {
   /** One for each file that could not be read. */
   warnings: string[];
 }
+
+export type DamagedMemory = Pick<Memory, 'id' | 'scope' | 'file'> & { problem: string };
 
 /** A memory with this tag comes with every request, related or not. */
 export const ALWAYS = 'always';
@@ -41,8 +44,8 @@ export class MemoryStore {
   constructor(readonly folders: Record<MemoryScope, string>) {}
 
   /** Newest first. */
-  async list(): Promise<Memories> {
-    const found: Memories = { entries: [], warnings: [] };
+  async list(): Promise<Memories & { damaged: DamagedMemory[] }> {
+    const found = { entries: [] as Memory[], warnings: [] as string[], damaged: [] as DamagedMemory[] };
     for (const scope of ['workspace', 'global'] as const) {
       const names = await namesIn(this.folders[scope], found.warnings);
       for (const name of names.filter((each) => each.endsWith('.md'))) {
@@ -51,6 +54,7 @@ export class MemoryStore {
           found.entries.push(await this.read(scope, id));
         } catch (error) {
           const file = this.fileOf(scope, id);
+          found.damaged.push({ id, scope, file, problem: messageOf(error) });
           found.warnings.push(`The memory ${file} was skipped. ${messageOf(error)} Mend or delete the file.`);
         }
       }
@@ -73,10 +77,7 @@ export class MemoryStore {
   }
 
   async add(scope: MemoryScope, note: Note, id = randomBytes(4).toString('hex')): Promise<Memory> {
-    const file = this.fileOf(scope, id);
-    await mkdir(this.folders[scope], { recursive: true });
-    await writeFile(`${file}.tmp`, formatNote(note), { flush: true });
-    await rename(`${file}.tmp`, file);
+    await atomicWrite(this.fileOf(scope, id), formatNote(note));
     return this.read(scope, id);
   }
 

@@ -6,6 +6,7 @@ import { deserializeMessage, serializeMessage } from '@modelcontextprotocol/clie
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import spawn from 'cross-spawn';
 import { codeOf } from '../../core/errors.js';
+import { hasSurvivors, killTree } from '../shell/process-tree.js';
 import { inheritedEnvironment } from './launch.js';
 
 export interface Program {
@@ -58,7 +59,7 @@ export class ProgramTransport implements Transport {
     this.readLines(child.stdout, (line) => this.receive(line));
     this.readLines(child.stderr, (line) => this.note(line));
     // Its children would hold the pipes open.
-    child.on('exit', () => killTree(child));
+    child.on('exit', () => void hasSurvivors(child.pid!).then((left) => (left ? killTree(child.pid!) : undefined)));
     child.on('error', (error) => {
       this.ending ??=
         codeOf(error) === 'ENOENT'
@@ -81,9 +82,10 @@ export class ProgramTransport implements Transport {
 
   async close(): Promise<void> {
     const { child } = this;
-    if (!child) return;
+    if (!child?.pid) return;
+    const { pid } = child;
     child.stdin?.end();
-    await once(child, 'close', { signal: AbortSignal.timeout(GOODBYE_MS) }).catch(() => killTree(child));
+    await once(child, 'close', { signal: AbortSignal.timeout(GOODBYE_MS) }).catch(() => killTree(pid));
   }
 
   private receive(line: string): void {
@@ -117,15 +119,5 @@ export class ProgramTransport implements Transport {
       void this.close();
     });
     stream?.on('end', () => emit(partial));
-  }
-}
-
-function killTree({ pid }: ChildProcess): void {
-  if (!pid) return;
-  try {
-    if (process.platform === 'win32') spawn.sync('taskkill', ['/pid', String(pid), '/t', '/f']);
-    else process.kill(-pid, 'SIGKILL');
-  } catch {
-    // It has ended already.
   }
 }

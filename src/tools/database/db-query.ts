@@ -1,0 +1,19 @@
+import type { ToolResult } from '../../core/tool.js';
+import { defineTool } from '../define.js';
+import { readingTouches, sqlParameters } from './connection.js';
+
+export const dbQuery = defineTool({
+  name: 'db_query',
+  description: 'Run one read-only SQL query on a SQLite, DuckDB, PostgreSQL or MySQL database.',
+  parameters: sqlParameters,
+  permissions: ['read', 'network'],
+  touches: ({ connection, sql }, settings) => readingTouches(connection, settings, sql),
+  async execute({ connection, sql, params, timeout_ms: timeoutMs }, context): Promise<ToolResult> {
+    const [{ findDatabase }, { rowsResult }] = await Promise.all([
+      import('./database.js'),
+      import('./rows.js'),
+    ]);
+    const database = await findDatabase(context, connection);
+    return rowsResult(context, await database.run({ sql, params, timeoutMs, writes: false }), sql);
+  },
+});
