@@ -2,12 +2,15 @@ import * as vscode from 'vscode';
 import type { Assistant } from '../chat/api.js';
 import type { Host } from '../workspace/host.js';
 import { askCommands } from './ask/commands.js';
+import { databasesFeature } from './databases/feature.js';
 import { Dialogs } from './dialogs.js';
 import type { Extension, Feature } from './feature.js';
 import { grantCommands } from './grants.js';
 import { createHost } from './host/host.js';
 import { Placement } from './host/placement.js';
 import { modelCommands } from './models/commands.js';
+import { mcpFeature } from './mcp/feature.js';
+import { memoryFeature } from './memory/feature.js';
 import { reviewCommands } from './review/commands.js';
 import { Reviews } from './review/reviews.js';
 import { Sidebar } from './sidebar/sidebar.js';
@@ -16,7 +19,10 @@ import { Sidebar } from './sidebar/sidebar.js';
 const FEATURES: Feature[] = [
   modelCommands,
   askCommands,
+  databasesFeature,
   grantCommands,
+  mcpFeature,
+  memoryFeature,
   reviewCommands,
 ];
 

@@ -36,7 +36,7 @@ const HINTS: [RegExp, string][] = [
   ],
   [
     /password|access denied/i,
-    'Save its password again with "Tiller: Add Database Connection", or set passwordEnv.',
+    'Save its password again with "Tiller: Add database connection", or set passwordEnv.',
   ],
 ];
 

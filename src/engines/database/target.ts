@@ -53,7 +53,7 @@ export function savedNames(databases: Settings['databases']): string {
   const names = Object.keys(databases);
   return names.length > 0
     ? `Saved connections: ${names.join(', ')}.`
-    : 'No connection is saved; the user can add one with "Tiller: Add Database Connection".';
+    : 'No connection is saved; the user can add one with "Tiller: Add database connection".';
 }
 
 /** Errors never repeat the URL, which may hold a password. */

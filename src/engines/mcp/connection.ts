@@ -120,7 +120,7 @@ export class Connection {
     if (error instanceof UnauthorizedError || status === 401)
       return {
         kind: 'unauthorized',
-        message: 'It needs a sign-in. Run "Tiller: Manage MCP Servers", or check its headers.',
+        message: 'It needs a sign-in. Run "Tiller: Manage MCP servers", or check its headers.',
       };
     if (error instanceof ProtocolError) return { kind: 'refused', message: error.message };
     if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)

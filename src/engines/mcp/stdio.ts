@@ -59,7 +59,10 @@ export class ProgramTransport implements Transport {
     this.readLines(child.stdout, (line) => this.receive(line));
     this.readLines(child.stderr, (line) => this.note(line));
     // Its children would hold the pipes open.
-    child.on('exit', () => void hasSurvivors(child.pid!).then((left) => (left ? killTree(child.pid!) : undefined)));
+    child.on(
+      'exit',
+      () => void hasSurvivors(child.pid!).then((left) => (left ? killTree(child.pid!) : undefined)),
+    );
     child.on('error', (error) => {
       this.ending ??=
         codeOf(error) === 'ENOENT'

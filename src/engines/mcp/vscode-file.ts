@@ -11,9 +11,16 @@ const inputSchema = z.object({
   password: z.boolean().optional(),
   default: z.string().optional(),
 });
-const entrySchema = z.looseObject({ type: z.string().optional(), env: z.record(z.string(), z.coerce.string()).optional() });
+const entrySchema = z.looseObject({
+  type: z.string().optional(),
+  env: z.record(z.string(), z.coerce.string()).optional(),
+});
 const entriesSchema = z.record(z.string(), entrySchema).optional();
-const fileSchema = z.object({ servers: entriesSchema, mcpServers: entriesSchema, inputs: z.array(inputSchema).default([]) });
+const fileSchema = z.object({
+  servers: entriesSchema,
+  mcpServers: entriesSchema,
+  inputs: z.array(inputSchema).default([]),
+});
 
 export interface VsCodeServers {
   servers: Record<string, McpServerConfig>;
@@ -61,6 +68,8 @@ function parseFile(text: string): z.infer<typeof fileSchema> {
     return fileSchema.parse(JSON.parse(stripJsonComments(text, { trailingCommas: true }).trim() || '{}'));
   } catch (error) {
     const problem = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new Error(`.vscode/mcp.json could not be read. Correct it and import again. ${problem}`, { cause: error });
+    throw new Error(`.vscode/mcp.json could not be read. Correct it and import again. ${problem}`, {
+      cause: error,
+    });
   }
 }

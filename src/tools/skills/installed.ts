@@ -8,7 +8,8 @@ const UNLISTED = /^(\.|node_modules$|__pycache__$|venv$)/;
 
 export async function installedSkill({ host, files }: ToolContext, name: string): Promise<Skill> {
   const { skills, warnings } = await findSkills(host, files.roots);
-  const skill = skills.find((each) => each.name === name) ?? skills.find(({ folder }) => path.basename(folder) === name);
+  const skill =
+    skills.find((each) => each.name === name) ?? skills.find(({ folder }) => path.basename(folder) === name);
   if (skill) return skill;
   const known = skills.map((each) => each.name).join(', ') || 'none';
   throw new Error([`There is no skill named "${name}". Installed: ${known}.`, ...warnings].join('\n'));
@@ -26,5 +27,8 @@ export async function resourcesOf(folder: string, within: string[] = []): Promis
         return parts.length < MAX_DEPTH ? resourcesOf(folder, parts) : [`${parts.join('/')}/`];
       }),
   );
-  return found.flat().filter((file) => file !== SKILL_FILE).sort();
+  return found
+    .flat()
+    .filter((file) => file !== SKILL_FILE)
+    .sort();
 }

@@ -19,18 +19,31 @@ const BY_EXTENSION: Record<string, string[]> = {
 /** The words that start a script. Checkouts and archives lose the executable bit, so it is not relied on. */
 export async function scriptCommand(script: string, searchPath: string | undefined): Promise<string[]> {
   const [named, ...options] = await shebangOf(script);
-  const candidates = [...(named ? [path.basename(named)] : []), ...(BY_EXTENSION[path.extname(script).toLowerCase()] ?? [])];
+  const candidates = [
+    ...(named ? [path.basename(named)] : []),
+    ...(BY_EXTENSION[path.extname(script).toLowerCase()] ?? []),
+  ];
   if (candidates.length === 0) return [script];
   for (const [index, name] of candidates.entries()) {
     const program = findProgram(name, searchPath);
-    if (program) return [program, ...(index === 0 ? options : []), ...(/^(pwsh|powershell)$/.test(name) ? ['-File'] : []), script];
+    if (program)
+      return [
+        program,
+        ...(index === 0 ? options : []),
+        ...(/^(pwsh|powershell)$/.test(name) ? ['-File'] : []),
+        script,
+      ];
   }
-  throw new Error(`${path.basename(script)} needs ${candidates[0]}, which is not on PATH. Ask the user to install it.`);
+  throw new Error(
+    `${path.basename(script)} needs ${candidates[0]}, which is not on PATH. Ask the user to install it.`,
+  );
 }
 
 async function shebangOf(script: string): Promise<string[]> {
   const handle = await open(script);
-  const { buffer, bytesRead } = await handle.read({ buffer: Buffer.alloc(256) }).finally(() => handle.close());
+  const { buffer, bytesRead } = await handle
+    .read({ buffer: Buffer.alloc(256) })
+    .finally(() => handle.close());
   const line = /^\ufeff?#!\s*(?:\S*\/env\s+(?:-S\s+)?)?(.+)/.exec(buffer.toString('utf8', 0, bytesRead))?.[1];
   return line?.trim().split(/\s+/) ?? [];
 }

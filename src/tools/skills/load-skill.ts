@@ -20,10 +20,16 @@ export const loadSkill = defineTool({
     const listing = [
       `Its files, in ${context.files.display(folder)} (use read_file or run_skill_script):`,
       ...resources.slice(0, LISTED_FILES),
-      ...(resources.length > LISTED_FILES ? [`[${resources.length - LISTED_FILES} more. Use list_dir.]`] : []),
+      ...(resources.length > LISTED_FILES
+        ? [`[${resources.length - LISTED_FILES} more. Use list_dir.]`]
+        : []),
     ];
     return {
-      text: [`Skill ${skill.name}: ${skill.description}`, instructions, ...(resources.length > 0 ? [listing.join('\n')] : [])].join('\n\n'),
+      text: [
+        `Skill ${skill.name}: ${skill.description}`,
+        instructions,
+        ...(resources.length > 0 ? [listing.join('\n')] : []),
+      ].join('\n\n'),
       view: { kind: 'locations', locations: [{ path: file, text: skill.description }] },
       data: { ...skill, resources },
     };

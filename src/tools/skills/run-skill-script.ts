@@ -9,7 +9,8 @@ const VIEW_CHARACTERS = 8000;
 
 export const runSkillScript = defineTool({
   name: 'run_skill_script',
-  description: 'Run a script that comes with a skill, in the workspace folder. No shell: each of args is one argument.',
+  description:
+    'Run a script that comes with a skill, in the workspace folder. No shell: each of args is one argument.',
   parameters: z.object({
     skill: z.string(),
     script: z.string().describe('Relative to the skill’s folder'),
@@ -23,28 +24,46 @@ export const runSkillScript = defineTool({
     const { folder } = await installedSkill(context, skill);
     const file = await scriptIn(context, folder, script);
     const cwd = files.roots[0] ?? folder;
-    const [{ scriptCommand }, { runProgram }] = await Promise.all([import('./interpreter.js'), import('../../engines/shell/run-program.js')]);
-    const argv = [...(await scriptCommand(file, (await host.terminal.environment(cwd)).PATH)), ...args.map(String)];
-    const { exitCode, output } = await changes.track(() => runProgram(argv, { host, cwd, signal, progress: (update) => context.progress(update) }));
+    const [{ scriptCommand }, { runProgram }] = await Promise.all([
+      import('./interpreter.js'),
+      import('../../engines/shell/run-program.js'),
+    ]);
+    const argv = [
+      ...(await scriptCommand(file, (await host.terminal.environment(cwd)).PATH)),
+      ...args.map(String),
+    ];
+    const { exitCode, output } = await changes.track(() =>
+      runProgram(argv, { host, cwd, signal, progress: (update) => context.progress(update) }),
+    );
     return {
       ok: exitCode === 0,
       text: `${output.trimEnd() || '(no output)'}\n[Exit code ${exitCode}]`,
-      view: { kind: 'command', command: commandLine(`${skill}/${script}`, args), output: output.slice(-VIEW_CHARACTERS), exitCode },
+      view: {
+        kind: 'command',
+        command: commandLine(`${skill}/${script}`, args),
+        output: output.slice(-VIEW_CHARACTERS),
+        exitCode,
+      },
       data: { exit_code: exitCode },
     };
   },
 });
 
 function commandLine(script: string, args: (string | number)[]): string {
-  return [script, ...args.map(String)].map((word) => (/^[\w./=:-]+$/.test(word) ? word : JSON.stringify(word))).join(' ');
+  return [script, ...args.map(String)]
+    .map((word) => (/^[\w./=:-]+$/.test(word) ? word : JSON.stringify(word)))
+    .join(' ');
 }
 
 async function scriptIn({ host }: ToolContext, folder: string, script: string): Promise<string> {
   const home = await realPath(folder);
   for (const base of [home, path.join(home, 'scripts')]) {
     const file = await realPath(path.resolve(base, script));
-    if (!isInside(home, file)) throw new Error(`${script} is outside the skill’s folder. Use shell for other programs.`);
+    if (!isInside(home, file))
+      throw new Error(`${script} is outside the skill’s folder. Use shell for other programs.`);
     if ((await host.files.stat(file))?.type === 'file') return file;
   }
-  throw new Error(`The skill has no script ${script}. Its files: ${(await resourcesOf(home)).slice(0, 50).join(', ') || 'none'}.`);
+  throw new Error(
+    `The skill has no script ${script}. Its files: ${(await resourcesOf(home)).slice(0, 50).join(', ') || 'none'}.`,
+  );
 }

@@ -9,7 +9,9 @@ const TRIAL = { sql: 'SELECT 1', params: [], writes: false, timeoutMs: 10_000 };
 
 export async function addConnection(host: Host): Promise<void> {
   const url = await ask({
-    prompt: vscode.l10n.t('The URL of a PostgreSQL or MySQL server. SQLite and DuckDB files need no connection.'),
+    prompt: vscode.l10n.t(
+      'The URL of a PostgreSQL or MySQL server. SQLite and DuckDB files need no connection.',
+    ),
     placeHolder: 'postgres://user@host:5432/database',
     validateInput: urlProblem,
   });
@@ -23,13 +25,20 @@ export async function addConnection(host: Host): Promise<void> {
 
   if (address.password) await host.secrets.set(`database:${name}`, address.password);
   else await host.secrets.delete(`database:${name}`);
-  await saveConnections({ ...host.settings().databases, [name]: { url: formatAddress(address), caFile: address.caFile } });
-  void vscode.window.showInformationMessage(vscode.l10n.t('Saved. In the chat, ask about the database "{0}".', name));
+  await saveConnections({
+    ...host.settings().databases,
+    [name]: { url: formatAddress(address), caFile: address.caFile },
+  });
+  void vscode.window.showInformationMessage(
+    vscode.l10n.t('Saved. In the chat, ask about the database "{0}".', name),
+  );
 }
 
 export async function removeConnection(host: Host): Promise<void> {
   const { databases } = host.settings();
-  const name = await vscode.window.showQuickPick(Object.keys(databases), { title: vscode.l10n.t('Remove database connection') });
+  const name = await vscode.window.showQuickPick(Object.keys(databases), {
+    title: vscode.l10n.t('Remove database connection'),
+  });
   if (!name) return;
   await saveConnections(Object.fromEntries(Object.entries(databases).filter(([each]) => each !== name)));
   await host.secrets.delete(`database:${name}`);
@@ -38,30 +47,48 @@ export async function removeConnection(host: Host): Promise<void> {
 /** Tries the address until it works or the user settles for it. Undefined if they give up. */
 async function tried(host: Host, address: ServerAddress): Promise<ServerAddress | undefined> {
   const problem = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title: vscode.l10n.t('Connecting to {0}', address.host) },
-    () => runOnServer(address, TRIAL, { signal: AbortSignal.timeout(2 * TRIAL.timeoutMs), machine: host.machine }).then(() => undefined, messageOf),
+    {
+      location: vscode.ProgressLocation.Notification,
+      title: vscode.l10n.t('Connecting to {0}', address.host),
+    },
+    () =>
+      runOnServer(address, TRIAL, {
+        signal: AbortSignal.timeout(2 * TRIAL.timeoutMs),
+        machine: host.machine,
+      }).then(() => undefined, messageOf),
   );
   if (!problem) return address;
   const newPassword = vscode.l10n.t('Change password');
   const newAuthority = vscode.l10n.t('Choose CA file');
   const save = vscode.l10n.t('Save anyway');
   const choice = await vscode.window.showErrorMessage(problem, newPassword, newAuthority, save);
-  if (choice === newPassword) return tried(host, { ...address, password: (await askPassword()) ?? address.password });
+  if (choice === newPassword)
+    return tried(host, { ...address, password: (await askPassword()) ?? address.password });
   if (choice !== newAuthority) return choice === save ? address : undefined;
   const [file] = (await vscode.window.showOpenDialog({ title: newAuthority })) ?? [];
   return tried(host, { ...address, caFile: file?.fsPath ?? address.caFile });
 }
 
 function ask(options: vscode.InputBoxOptions): Thenable<string | undefined> {
-  return vscode.window.showInputBox({ title: vscode.l10n.t('Add database connection'), ignoreFocusOut: true, ...options });
+  return vscode.window.showInputBox({
+    title: vscode.l10n.t('Add database connection'),
+    ignoreFocusOut: true,
+    ...options,
+  });
 }
 
 function askPassword(): Thenable<string | undefined> {
-  return ask({ prompt: vscode.l10n.t('The password, if there is one. It is kept in secret storage.'), password: true });
+  return ask({
+    prompt: vscode.l10n.t('The password, if there is one. It is kept in secret storage.'),
+    password: true,
+  });
 }
 
 async function askName(host: Host, address: ServerAddress): Promise<string | undefined> {
-  const replaces = { message: vscode.l10n.t('This replaces the connection of that name.'), severity: vscode.InputBoxValidationSeverity.Warning };
+  const replaces = {
+    message: vscode.l10n.t('This replaces the connection of that name.'),
+    severity: vscode.InputBoxValidationSeverity.Warning,
+  };
   const name = await ask({
     prompt: vscode.l10n.t('A name for the connection. The model sees only this.'),
     value: address.database ?? address.dialect,
@@ -80,5 +107,7 @@ function urlProblem(text: string): string | undefined {
 }
 
 async function saveConnections(databases: Settings['databases']): Promise<void> {
-  await vscode.workspace.getConfiguration('tiller').update('databases', databases, vscode.ConfigurationTarget.Global);
+  await vscode.workspace
+    .getConfiguration('tiller')
+    .update('databases', databases, vscode.ConfigurationTarget.Global);
 }

@@ -6,7 +6,8 @@ import { confirmedServers } from './workspace-files.js';
 
 export const mcpFeature: Feature = (extension) => {
   let manager: Promise<Manager> | undefined;
-  const load = async (): Promise<Manager> => new (await import('./manager.js')).Manager(extension, (await extension.assistant()).mcp);
+  const load = async (): Promise<Manager> =>
+    new (await import('./manager.js')).Manager(extension, (await extension.assistant()).mcp);
   // Offers the import now, so that the servers are there for the first request.
   void confirmedServers(extension).catch(() => undefined);
   return [

@@ -37,10 +37,14 @@ export class Manager implements vscode.Disposable {
     const [servers, general] = await Promise.all([this.servers.list(), this.generalChoices()]);
     const picker = vscode.window.createQuickPick<Choice>();
     picker.title = vscode.l10n.t('MCP servers');
-    picker.placeholder = servers.length > 0 ? vscode.l10n.t('Choose a server') : vscode.l10n.t('No server is set up yet');
+    picker.placeholder =
+      servers.length > 0 ? vscode.l10n.t('Choose a server') : vscode.l10n.t('No server is set up yet');
     this.redrawList = () => {
       const active = picker.activeItems[0]?.label;
-      const items = [...servers.map((server) => ({ ...statusOf(server), run: () => this.showActions(server) })), ...general];
+      const items = [
+        ...servers.map((server) => ({ ...statusOf(server), run: () => this.showActions(server) })),
+        ...general,
+      ];
       if (JSON.stringify(items) === JSON.stringify(picker.items)) return;
       picker.items = items;
       picker.activeItems = items.filter(({ label }) => label === (active ?? items[0]?.label));
@@ -75,7 +79,10 @@ export class Manager implements vscode.Disposable {
       { label: '', kind: vscode.QuickPickItemKind.Separator },
       {
         label: `$(gear) ${vscode.l10n.t('Add or edit servers in the settings')}`,
-        run: () => vscode.commands.executeCommand('workbench.action.openSettingsJson', { revealSetting: { key: 'tiller.mcpServers', edit: true } }),
+        run: () =>
+          vscode.commands.executeCommand('workbench.action.openSettingsJson', {
+            revealSetting: { key: 'tiller.mcpServers', edit: true },
+          }),
       },
       files.length > 0 && {
         label: `$(cloud-download) ${vscode.l10n.t('Import from .vscode/mcp.json')}`,
@@ -93,13 +100,23 @@ export class Manager implements vscode.Disposable {
     const { state } = server;
     const thenList = (action: () => Promise<void>) => () => Promise.all([action(), this.show()]);
     const choices: (Choice | false)[] = [
-      state === 'needs_sign_in' && { label: vscode.l10n.t('Sign in'), run: () => signIn(server).then(() => this.show()) },
-      { label: state === 'stopped' ? vscode.l10n.t('Start') : vscode.l10n.t('Restart'), run: thenList(() => server.restart()) },
+      state === 'needs_sign_in' && {
+        label: vscode.l10n.t('Sign in'),
+        run: () => signIn(server).then(() => this.show()),
+      },
+      {
+        label: state === 'stopped' ? vscode.l10n.t('Start') : vscode.l10n.t('Restart'),
+        run: thenList(() => server.restart()),
+      },
       state !== 'stopped' && { label: vscode.l10n.t('Stop'), run: thenList(() => server.stop()) },
       { label: vscode.l10n.t('Show log'), run: () => this.showLog(server) },
-      'url' in server.config && state === 'running' && { label: vscode.l10n.t('Sign out'), run: thenList(() => server.signOut()) },
+      'url' in server.config &&
+        state === 'running' && { label: vscode.l10n.t('Sign out'), run: thenList(() => server.signOut()) },
     ];
-    const choice = await vscode.window.showQuickPick(choices.filter((each) => each !== false), { title: server.name, placeHolder: server.problem });
+    const choice = await vscode.window.showQuickPick(
+      choices.filter((each) => each !== false),
+      { title: server.name, placeHolder: server.problem },
+    );
     await choice?.run?.();
   }
 
@@ -111,24 +128,47 @@ export class Manager implements vscode.Disposable {
   }
 }
 
-function statusOf({ name, state, problem, catalog: { tools, prompts, resources } }: McpServer): vscode.QuickPickItem {
-  const [icon, description] = ({
-    stopped: ['circle-large-outline', vscode.l10n.t('Not started')],
-    starting: ['loading~spin', vscode.l10n.t('Starting')],
-    running: ['pass', vscode.l10n.t('Running · tools: {0}, prompts: {1}, resources: {2}', tools.length, prompts.length, resources.length)],
-    failed: ['error', vscode.l10n.t('Failed')],
-    needs_sign_in: ['account', vscode.l10n.t('Needs sign-in')],
-  } as const)[state];
-  return { label: name, iconPath: new vscode.ThemeIcon(icon), description, detail: state === 'failed' ? problem?.replaceAll('\n', ' ') : undefined };
+function statusOf({
+  name,
+  state,
+  problem,
+  catalog: { tools, prompts, resources },
+}: McpServer): vscode.QuickPickItem {
+  const [icon, description] = (
+    {
+      stopped: ['circle-large-outline', vscode.l10n.t('Not started')],
+      starting: ['loading~spin', vscode.l10n.t('Starting')],
+      running: [
+        'pass',
+        vscode.l10n.t(
+          'Running · tools: {0}, prompts: {1}, resources: {2}',
+          tools.length,
+          prompts.length,
+          resources.length,
+        ),
+      ],
+      failed: ['error', vscode.l10n.t('Failed')],
+      needs_sign_in: ['account', vscode.l10n.t('Needs sign-in')],
+    } as const
+  )[state];
+  return {
+    label: name,
+    iconPath: new vscode.ThemeIcon(icon),
+    description,
+    detail: state === 'failed' ? problem?.replaceAll('\n', ' ') : undefined,
+  };
 }
 
 async function signIn(server: McpServer): Promise<void> {
   const title = vscode.l10n.t('Sign in to {0} in your browser', server.name);
-  await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title, cancellable: true }, async (_, token) => {
-    const cancel = new AbortController();
-    token.onCancellationRequested(() => cancel.abort());
-    await server.signIn(browser, cancel.signal).catch((error: unknown) => {
-      if (!cancel.signal.aborted) throw error;
-    });
-  });
+  await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+    async (_, token) => {
+      const cancel = new AbortController();
+      token.onCancellationRequested(() => cancel.abort());
+      await server.signIn(browser, cancel.signal).catch((error: unknown) => {
+        if (!cancel.signal.aborted) throw error;
+      });
+    },
+  );
 }

@@ -35,8 +35,13 @@ function ready(servers: McpServers): Promise<McpServer[]> {
 }
 
 async function attachment(server: McpServer, uri: string, label: string): Promise<Attachment> {
-  const read = await server.request(AbortSignal.timeout(FETCH_MS), (client, options) => client.readResource({ uri }, options));
-  const { text, images: [image] } = resourceContent(read);
+  const read = await server.request(AbortSignal.timeout(FETCH_MS), (client, options) =>
+    client.readResource({ uri }, options),
+  );
+  const {
+    text,
+    images: [image],
+  } = resourceContent(read);
   return image && !text ? { kind: 'image', label, ...image } : { kind: 'text', label, text };
 }
 
@@ -46,7 +51,11 @@ async function expand(server: McpServer, prompt: Prompt, typed: string): Promise
   const values: Record<string, string> = first && typed ? { [first.name]: typed } : {};
   for (const { name, description, required } of prompt.arguments ?? []) {
     if (!required || name in values) continue;
-    const value = await vscode.window.showInputBox({ title: name, prompt: description, ignoreFocusOut: true });
+    const value = await vscode.window.showInputBox({
+      title: name,
+      prompt: description,
+      ignoreFocusOut: true,
+    });
     if (value === undefined) throw new Error(vscode.l10n.t('The prompt needs a value for {0}.', name));
     values[name] = value;
   }

@@ -16,7 +16,11 @@ export interface ServerFile {
   hash: string;
 }
 
-const importSchema = z.object({ version: z.literal(1), hash: z.string(), servers: z.record(z.string(), mcpServerSchema) });
+const importSchema = z.object({
+  version: z.literal(1),
+  hash: z.string(),
+  servers: z.record(z.string(), mcpServerSchema),
+});
 
 export async function serverFiles(host: Host): Promise<ServerFile[]> {
   const files = await Promise.all(
@@ -29,7 +33,10 @@ export async function serverFiles(host: Host): Promise<ServerFile[]> {
 }
 
 /** The servers of the files that the user confirmed as they are now. Any other content is offered, once. */
-export async function confirmedServers({ host, context }: Pick<Extension, 'host' | 'context'>): Promise<Servers> {
+export async function confirmedServers({
+  host,
+  context,
+}: Pick<Extension, 'host' | 'context'>): Promise<Servers> {
   const confirmed: Servers = {};
   for (const file of await serverFiles(host)) {
     const servers = await readImport(host, file);
@@ -66,6 +73,10 @@ async function offer({ workspaceState }: vscode.ExtensionContext, file: ServerFi
   if (workspaceState.get(keyOf(file)) === file.hash) return;
   void workspaceState.update(keyOf(file), file.hash);
   const review = vscode.l10n.t('Review and import');
-  const message = vscode.l10n.t('{0} has new or changed MCP servers in .vscode/mcp.json. Use them in Tiller?', path.basename(file.root));
-  if (await vscode.window.showInformationMessage(message, review)) await vscode.commands.executeCommand('tiller.importMcpServers');
+  const message = vscode.l10n.t(
+    '{0} has new or changed MCP servers in .vscode/mcp.json. Use them in Tiller?',
+    path.basename(file.root),
+  );
+  if (await vscode.window.showInformationMessage(message, review))
+    await vscode.commands.executeCommand('tiller.importMcpServers');
 }

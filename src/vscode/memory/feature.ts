@@ -5,9 +5,11 @@ import type { MemoryNode, MemoryTree } from './tree.js';
 
 export const memoryFeature: Feature = (extension) => {
   let tree: Promise<MemoryTree> | undefined;
-  const load = async (): Promise<MemoryTree> => (await import('./tree.js')).MemoryTree.create((await extension.assistant()).memory);
+  const load = async (): Promise<MemoryTree> =>
+    (await import('./tree.js')).MemoryTree.create((await extension.assistant()).memory);
   // The chat has the sidebar to itself until the user asks for this view.
-  const setShown = (shown: boolean): Thenable<unknown> => vscode.commands.executeCommand('setContext', 'tiller.memoryShown', shown);
+  const setShown = (shown: boolean): Thenable<unknown> =>
+    vscode.commands.executeCommand('setContext', 'tiller.memoryShown', shown);
   return [
     command('tiller.showMemory', async () => {
       await (tree ??= load());

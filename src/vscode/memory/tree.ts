@@ -23,8 +23,11 @@ export class MemoryTree implements vscode.TreeDataProvider<MemoryNode>, vscode.D
 
   private constructor(private readonly store: MemoryStore) {
     const refresh = (): void => this.changes.fire();
-    const watchers = SCOPES.map((scope) => vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(store.folders[scope], '*.md')));
-    for (const watcher of watchers) for (const on of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) on(refresh);
+    const watchers = SCOPES.map((scope) =>
+      vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(store.folders[scope], '*.md')),
+    );
+    for (const watcher of watchers)
+      for (const on of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) on(refresh);
     this.view = vscode.window.createTreeView('tiller.memory', { treeDataProvider: this });
     this.disposables = [...watchers, this.view, this.changes];
   }
@@ -32,24 +35,50 @@ export class MemoryTree implements vscode.TreeDataProvider<MemoryNode>, vscode.D
   async getChildren(parent?: MemoryNode): Promise<MemoryNode[]> {
     const { entries, damaged } = await this.store.list();
     const all = [...damaged, ...entries];
-    return parent ? all.filter(({ scope }) => scope === parent) : SCOPES.filter((scope) => all.some((each) => each.scope === scope));
+    return parent
+      ? all.filter(({ scope }) => scope === parent)
+      : SCOPES.filter((scope) => all.some((each) => each.scope === scope));
   }
 
   getTreeItem(node: MemoryNode): vscode.TreeItem {
-    if (typeof node === 'string') return { id: node, label: scopeTitle(node), collapsibleState: vscode.TreeItemCollapsibleState.Expanded };
+    if (typeof node === 'string')
+      return {
+        id: node,
+        label: scopeTitle(node),
+        collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+      };
     const shown =
       'problem' in node
-        ? { label: `${node.id}.md`, description: node.problem, tooltip: node.problem, iconPath: new vscode.ThemeIcon('warning') }
-        : { label: node.content.replace(/\s+/g, ' '), description: node.tags.join(', '), tooltip: node.content };
-    const open = { command: 'vscode.open', title: vscode.l10n.t('Edit'), arguments: [vscode.Uri.file(node.file)] };
+        ? {
+            label: `${node.id}.md`,
+            description: node.problem,
+            tooltip: node.problem,
+            iconPath: new vscode.ThemeIcon('warning'),
+          }
+        : {
+            label: node.content.replace(/\s+/g, ' '),
+            description: node.tags.join(', '),
+            tooltip: node.content,
+          };
+    const open = {
+      command: 'vscode.open',
+      title: vscode.l10n.t('Edit'),
+      arguments: [vscode.Uri.file(node.file)],
+    };
     return { ...shown, id: node.file, contextValue: 'memory', command: open };
   }
 
   async add(): Promise<void> {
     const title = vscode.l10n.t('Add memory');
-    const content = await vscode.window.showInputBox({ title, prompt: vscode.l10n.t('What should Tiller remember?') });
+    const content = await vscode.window.showInputBox({
+      title,
+      prompt: vscode.l10n.t('What should Tiller remember?'),
+    });
     if (!content?.trim()) return;
-    const where = await vscode.window.showQuickPick(SCOPES.map((scope) => ({ label: scopeTitle(scope), scope })), { title });
+    const where = await vscode.window.showQuickPick(
+      SCOPES.map((scope) => ({ label: scopeTitle(scope), scope })),
+      { title },
+    );
     if (where) await this.store.add(where.scope, { content: content.trim(), tags: [] });
     this.changes.fire();
   }
@@ -59,7 +88,13 @@ export class MemoryTree implements vscode.TreeDataProvider<MemoryNode>, vscode.D
     const bytes = await readFile(node.file);
     await this.store.remove(node);
     this.changes.fire();
-    if (!(await vscode.window.showInformationMessage(vscode.l10n.t('The memory was deleted.'), vscode.l10n.t('Undo')))) return;
+    if (
+      !(await vscode.window.showInformationMessage(
+        vscode.l10n.t('The memory was deleted.'),
+        vscode.l10n.t('Undo'),
+      ))
+    )
+      return;
     await atomicWrite(node.file, bytes);
     this.changes.fire();
   }
