@@ -116,7 +116,10 @@ export interface HostUser {
   /** One verdict per file, in the request's order. */
   review(request: ReviewRequest, signal: AbortSignal): Promise<FileVerdict[]>;
   /** A yes or no question outside the approval chain, such as consent to a download. */
-  confirm(question: { message: string; detail?: string; yes: string }, signal: AbortSignal): Promise<boolean>;
+  confirm(
+    question: { message: string; detail?: string; yes: string; need?: Permission },
+    signal: AbortSignal,
+  ): Promise<boolean>;
 }
 
 /** Keys are `model:NAME`, `service:NAME`, `database:NAME`, `mcp:NAME` and `embeddings`. */

@@ -25,7 +25,12 @@ export interface ServiceRequest {
   /** Makes it a POST: of a form, or else of JSON. */
   body?: URLSearchParams | object;
   /** The service takes a key, in the headers that this makes. */
-  key?: { required: boolean; headers(key: string): Record<string, string> };
+  key?: {
+    required: boolean;
+    headers(key: string): Record<string, string>;
+    /** Recognises a bad key, where the service does not answer 401 or 403. */
+    refused?(reply: Reply): boolean;
+  };
   /** The message for an error that the service has its own way to report. It sees every reply first. */
   explain?(reply: Reply): string | undefined;
 }
@@ -39,7 +44,7 @@ const LONGEST_WAIT_MS = 10_000;
 
 const pacer = (): Pacer => new Pacer();
 
-export function keyHint(service: ServiceName): string {
+function keyHint(service: ServiceName): string {
   return `Run "Tiller: Set Service Key", or name a variable in tiller.services.${service}.apiKeyEnv.`;
 }
 
@@ -50,7 +55,7 @@ export async function callService(context: ServiceContext, call: ServiceRequest)
   if (call.key?.required && !key) throw new Error(`${title} needs an API key. ${keyHint(call.service)}`);
 
   const reply = await sendPatiently(context, call, key);
-  const problem = call.explain?.(reply) ?? (reply.status >= 300 ? describeFailure(title, reply) : undefined);
+  const problem = call.explain?.(reply) ?? problemIn(reply, call, Boolean(key));
   if (problem) throw new Error(key ? problem.replaceAll(key, '[key]') : problem);
   const text = textOf(reply);
   if (!text.trim()) throw new Error(`${title} sent an empty reply. Try again later.`);
@@ -90,6 +95,18 @@ export function pageInsteadOfData(service: ServiceName, reply: Reply): string | 
   );
 }
 
+function problemIn(reply: Reply, { service, key }: ServiceRequest, sentKey: boolean): string | undefined {
+  const { title } = SERVICES[service];
+  const { status } = reply;
+  if (status < 300) return undefined;
+  if (sentKey && ([401, 403].includes(status) || key?.refused?.(reply)) && !looksLikeHtml(textOf(reply)))
+    return `${title} refused the API key (HTTP ${status}: ${reasonOf(reply)}). ${keyHint(service)}`;
+  const keyWouldHelp = status === 429 && key && !sentKey;
+  return (
+    describeFailure(title, reply) + (keyWouldHelp ? ` An API key raises the limit. ${keyHint(service)}` : '')
+  );
+}
+
 async function keyFor({ settings, host }: ServiceContext, service: ServiceName): Promise<string | undefined> {
   const variable = settings.services[service]?.apiKeyEnv;
   return ((variable && process.env[variable]) || (await host.secrets.get(`service:${service}`)))?.trim();
@@ -116,13 +133,10 @@ function initOf({ body, key: auth }: ServiceRequest, key?: string): RequestInit 
   return {
     method: body ? 'POST' : 'GET',
     headers: {
-      'user-agent': 'Tiller',
       accept: 'application/json, */*;q=0.8',
       ...(body && { 'content-type': isForm ? 'application/x-www-form-urlencoded' : 'application/json' }),
       ...(key && auth?.headers(key)),
     },
     body: isForm ? body.toString() : body && JSON.stringify(body),
-    // A key must not travel on to another host.
-    redirect: key ? 'manual' : 'follow',
   };
 }

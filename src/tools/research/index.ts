@@ -1,3 +1,11 @@
 import type { ToolFamily } from '../define.js';
+import { arxivSearch } from './arxiv-search.js';
+import { bibtexGenerate } from './bibtex-generate.js';
+import { pdfFetch } from './pdf-fetch.js';
+import { semanticScholarSearch } from './semantic-scholar-search.js';
 
-export const researchFamily: ToolFamily = { name: 'research', tools: [] };
+export const researchFamily: ToolFamily = {
+  name: 'research',
+  tools: [arxivSearch, semanticScholarSearch, pdfFetch, bibtexGenerate],
+  fileTypes: { '.bib': { loads: ['bibtex_generate', 'arxiv_search', 'semantic_scholar_search'] } },
+};

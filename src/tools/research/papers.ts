@@ -1,0 +1,83 @@
+import { appendFile, mkdir, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import * as z from 'zod';
+import { codeOf } from '../../core/errors.js';
+
+export const entryTypeSchema = z.enum([
+  'article',
+  'inproceedings',
+  'book',
+  'phdthesis',
+  'techreport',
+  'misc',
+]);
+export type EntryType = z.infer<typeof entryTypeSchema>;
+
+const text = z.string().optional();
+const paperSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  authors: z.array(z.string()),
+  year: z.number().optional(),
+  type: entryTypeSchema.optional(),
+  venue: text,
+  volume: text,
+  pages: text,
+  doi: text,
+  arxiv_id: text,
+  category: text,
+  url: text,
+  pdf_url: text,
+  abstract: text,
+  citations: z.number().optional(),
+});
+export type Paper = z.infer<typeof paperSchema>;
+
+const VERSION = 1;
+const FILE = 'papers.jsonl';
+const recordSchema = z.object({ version: z.literal(VERSION), paper: paperSchema });
+
+/** Keeps search hits with the chat, so that a later call can cite them by id. */
+export async function rememberPapers(chatFolder: string, papers: Paper[]): Promise<void> {
+  const lines = papers.map(({ abstract, ...paper }) => JSON.stringify({ version: VERSION, paper }));
+  await mkdir(chatFolder, { recursive: true });
+  // The leading line break ends whatever a crash left unfinished.
+  await appendFile(path.join(chatFolder, FILE), `\n${lines.join('\n')}`);
+}
+
+export async function rememberedPapers(chatFolder: string): Promise<Paper[]> {
+  const content = await readFile(path.join(chatFolder, FILE), 'utf8').catch((error: unknown) => {
+    if (codeOf(error) === 'ENOENT') return '';
+    throw error;
+  });
+  return content.split('\n').flatMap((line) => {
+    try {
+      return recordSchema.parse(JSON.parse(line)).paper;
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** By the id that the search showed, or by the paper's arXiv id or DOI. */
+export function findPaper(papers: Paper[], id: string): Paper | undefined {
+  const arxiv = bareArxivId(id);
+  const doi = bareDoi(id)?.toLowerCase();
+  return (
+    papers.findLast((paper) => paper.id === (arxiv ?? id.trim())) ??
+    papers.findLast(
+      (paper) => (arxiv && paper.arxiv_id === arxiv) || (doi && paper.doi?.toLowerCase() === doi),
+    )
+  );
+}
+
+/** Without prefix, address or version. */
+export function bareArxivId(text: string | undefined): string | undefined {
+  return /(?:^|arxiv[:.]\s*|\babs\/|arxiv\.org\/pdf\/)(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?\/\d{7})(?!\d)/i.exec(
+    text?.trim() ?? '',
+  )?.[1];
+}
+
+export function bareDoi(text: string | undefined): string | undefined {
+  return /\b10\.\d{4,9}\/\S+/.exec(text ?? '')?.[0];
+}

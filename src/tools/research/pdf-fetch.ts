@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import type { ToolResult } from '../../core/tool.js';
+import { pageRangeSchema, rangeOf } from '../../engines/documents/page-range.js';
+import { reportPages } from '../../engines/documents/pdf-report.js';
+import { charBudget, documentReader } from '../../engines/documents/reader.js';
+import { kindOf } from '../../engines/documents/signature.js';
+import { reasonOf, type Reply } from '../../engines/services/request.js';
+import { oneLine, untrusted } from '../../engines/services/untrusted.js';
+import { fetchResource, Recent, webAddress } from '../../engines/services/web-resource.js';
+import { defineTool, type ToolContext } from '../define.js';
+
+const recentPdfs = (): Recent<Reply> => new Recent(3);
+
+export const pdfFetch = defineTool({
+  name: 'pdf_fetch',
+  description: 'Read a paper or other PDF at a URL, page by page.',
+  parameters: z.object({ url: z.string(), pages: pageRangeSchema.optional() }),
+  permissions: ['network'],
+  touches: ({ url }) => ({ urls: [pdfAddress(url).href] }),
+  async execute({ url, pages }, context): Promise<ToolResult> {
+    const address = pdfAddress(url);
+    const source = address.href;
+    const recent = context.use(recentPdfs);
+    const { bytes } = await recent.get(source, () => fetchPdf(context, address));
+    const request = { name: source, bytes, pages, maxChars: charBudget(context.model) };
+    const pdf = await context
+      .use(documentReader)
+      .call('readPdf', request, { signal: context.signal })
+      .catch((error: unknown) => {
+        // The next download may be whole.
+        recent.forget(source);
+        throw error;
+      });
+    const result = reportPages(pdf, { source, tool: 'pdf_fetch', wrap: untrusted });
+    const [first] = pdf.pages;
+    const link = {
+      title: (first?.number === 1 && oneLine(first.text.split('\n', 1)[0], 200)) || source,
+      url: `${source}#page=${first?.number}`,
+      byline: `PDF · ${rangeOf(pdf.pages.map((page) => page.number))} / ${pdf.pageCount}`,
+    };
+    return { ...result, view: { kind: 'links', links: [link] } };
+  },
+});
+
+/** An arXiv id or abstract page stands for its PDF. */
+function pdfAddress(url: string): URL {
+  const id = /^(?:(?:https?:\/\/)?(?:www\.)?arxiv\.org\/abs\/|arxiv:|(?=\d{4}\.\d{4,5}(?:v\d+)?$))(.+)/i.exec(
+    url.trim(),
+  )?.[1];
+  const address = webAddress(id ? `https://arxiv.org/pdf/${id}` : url);
+  address.hash = '';
+  return address;
+}
+
+async function fetchPdf(context: ToolContext, address: URL): Promise<Reply> {
+  const reply = await fetchResource(context, address, 'application/pdf, */*;q=0.5');
+  const kind = kindOf(reply.bytes);
+  if (kind === 'pdf') return reply;
+  const what = kind === 'html' ? `${reasonOf(reply)}, perhaps a paywall or a landing page` : 'something else';
+  throw new Error(`${address.href} is not a PDF but ${what}. Read it with web_fetch to find the PDF's link.`);
+}

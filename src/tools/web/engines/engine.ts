@@ -1,0 +1,10 @@
+import type { ServiceContext } from '../../../engines/services/service.js';
+
+export interface SearchHit {
+  title: string;
+  url: string;
+  snippet?: string | null;
+  date?: string | null;
+}
+
+export type SearchEngine = (context: ServiceContext, query: string, count: number) => Promise<SearchHit[]>;

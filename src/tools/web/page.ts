@@ -1,0 +1,70 @@
+import { pageWithHeading, SCAN_ADVICE } from '../../engines/documents/pdf-report.js';
+import { documentReader } from '../../engines/documents/reader.js';
+import { kindOf } from '../../engines/documents/signature.js';
+import type { Reply } from '../../engines/services/request.js';
+import { fetchResource } from '../../engines/services/web-resource.js';
+import type { ToolContext } from '../define.js';
+import { decodeReply } from './charset.js';
+
+export interface Page {
+  /** After redirects. */
+  url: string;
+  title: string;
+  text: string;
+  /** What the model should know about the text. */
+  note?: string;
+}
+
+const ACCEPT = 'text/html, text/markdown, application/pdf, application/json, text/*;q=0.9, */*;q=0.5';
+// Finding the main content takes seconds for each megabyte.
+const MAX_HTML_CHARS = 5_000_000;
+const MAX_TEXT_CHARS = 5_000_000;
+const HTML_TIMEOUT_MS = 45_000;
+const BOT_CHECK =
+  /^(just a moment|attention required|access denied|are you a (robot|human)|verify(ing)? you are human)/i;
+
+export async function fetchPage(context: ToolContext, address: URL): Promise<Page> {
+  const reply = await fetchResource(context, address, ACCEPT);
+  const { url, bytes } = reply;
+  const type = reply.headers.get('content-type') ?? '';
+  const kind = kindOf(bytes);
+  if (kind === 'pdf' && !/^text\/(?!html)|json/i.test(type)) return pdfPage(context, reply);
+  const text = kind === 'image' || kind === 'zip' ? undefined : await decodeReply(bytes, type);
+  if (text === undefined)
+    throw new Error(
+      `${url} is binary (${type || 'no type'}, ${bytes.length} bytes), not a page, text or PDF. Download it with a command.`,
+    );
+  if (/html/i.test(type) || (kind === 'html' && !/^text\/plain/i.test(type)))
+    return htmlPage(context, url, text);
+  if (!text.trim()) throw new Error(`${url} is empty.`);
+  const note =
+    text.length > MAX_TEXT_CHARS
+      ? `It is too large: only its first ${MAX_TEXT_CHARS} characters can be read.`
+      : undefined;
+  return { url, title: '', text: text.slice(0, MAX_TEXT_CHARS), note };
+}
+
+async function htmlPage(context: ToolContext, url: string, html: string): Promise<Page> {
+  if (html.length > MAX_HTML_CHARS)
+    throw new Error(
+      `${url} is too large: the limit for HTML is ${MAX_HTML_CHARS / 1e6} million characters. Look for a smaller page.`,
+    );
+  const { title, markdown } = await context
+    .use(documentReader)
+    .call('readHtml', { html, url }, { signal: context.signal, timeoutMs: HTML_TIMEOUT_MS });
+  if (BOT_CHECK.test(title) && markdown.length < 1000)
+    throw new Error(`${new URL(url).host} blocked the request with a check for bots. Try another source.`);
+  if (!markdown)
+    throw new Error(`${url} is empty of text. It may need JavaScript, which web_fetch does not run.`);
+  return { url, title, text: markdown };
+}
+
+async function pdfPage(context: ToolContext, { url, bytes }: Reply): Promise<Page> {
+  const pdf = await context
+    .use(documentReader)
+    .call('readPdf', { name: url, bytes, maxChars: MAX_TEXT_CHARS }, { signal: context.signal });
+  if (!pdf.pages.some((page) => page.text))
+    throw new Error(`${url} is a PDF with no text: a scan, or blank. ${SCAN_ADVICE}`);
+  const note = `It is a PDF of ${pdf.pageCount} pages. To cite one, add #page=N to the address.`;
+  return { url, title: '', text: pdf.pages.map(pageWithHeading).join('\n\n'), note };
+}
