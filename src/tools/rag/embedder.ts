@@ -1,0 +1,69 @@
+import { messageOf } from '../../core/errors.js';
+import type { Embedder } from '../../engines/embeddings/embedder.js';
+import {
+  downloadModel,
+  embeddingsWorker,
+  isDownloaded,
+  LOCAL_MODEL,
+  localEmbedder,
+  modelFolder,
+} from '../../engines/embeddings/local.js';
+import { remoteEmbedder } from '../../engines/embeddings/remote.js';
+import { mirrored } from '../../engines/http/download.js';
+import type { ToolContext } from '../define.js';
+
+const MEGABYTES = Math.round(LOCAL_MODEL.bytes / 2 ** 20);
+const NO_MODEL = `There is no embedding model. Set tiller.embeddings, or let rag_index download one (${MEGABYTES} MB).`;
+
+const consent = (): { declined: boolean } => ({ declined: false });
+
+/** The user's endpoint, or else the local model. Throws, with the reason, if there is neither. */
+export async function chooseEmbedder(
+  context: ToolContext,
+  { mayDownload }: { mayDownload: boolean },
+): Promise<Embedder> {
+  const { baseUrl, model, apiKeyEnv } = context.settings.embeddings;
+  if (baseUrl) {
+    const key = (apiKeyEnv && process.env[apiKeyEnv]) || (await context.host.secrets.get('embeddings'));
+    return remoteEmbedder(context.fetch, { baseUrl, model, key });
+  }
+  const folder = modelFolder(context.host.home);
+  if (!isDownloaded(folder)) {
+    if (!mayDownload || !(await agreesToDownload(context))) throw new Error(NO_MODEL);
+    await fetchModel(context, folder);
+  }
+  return localEmbedder(context.use(embeddingsWorker), folder);
+}
+
+/** A no holds for the rest of the chat. */
+async function agreesToDownload(context: ToolContext): Promise<boolean> {
+  const state = context.use(consent);
+  if (state.declined) return false;
+  const { host } = new URL(mirrored(LOCAL_MODEL.url, context.settings.downloadMirror));
+  const question = {
+    message: `Download a model to search by meaning (${MEGABYTES} MB)?`,
+    detail: `${LOCAL_MODEL.name} is downloaded once from ${host} and runs on this machine. Without it, Tiller searches by keyword only.`,
+    yes: 'Download',
+    need: 'network',
+  } as const;
+  state.declined = !(await context.untimed(() => context.host.user.confirm(question, context.signal)));
+  return !state.declined;
+}
+
+async function fetchModel(context: ToolContext, folder: string): Promise<void> {
+  let shown = -1;
+  const onProgress = (fraction: number): void => {
+    if (fraction - shown >= 0.02)
+      context.progress({ message: `Downloading ${LOCAL_MODEL.name}`, fraction: (shown = fraction) });
+  };
+  try {
+    await downloadModel(context.fetch, {
+      folder,
+      mirror: context.settings.downloadMirror,
+      signal: context.signal,
+      onProgress,
+    });
+  } catch (error) {
+    throw new Error(`The embedding model was not downloaded. ${messageOf(error)}`, { cause: error });
+  }
+}

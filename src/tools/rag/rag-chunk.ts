@@ -1,0 +1,20 @@
+import * as z from 'zod';
+import type { ToolResult } from '../../core/tool.js';
+import { defineTool } from '../define.js';
+
+export const ragChunk = defineTool({
+  name: 'rag_chunk',
+  description: 'Split a file into overlapping chunks along its structure, as the index does.',
+  parameters: z.object({
+    path: z.string(),
+    size: z.number().int().min(20).max(20_000).optional().describe('In characters'),
+    overlap: z.number().int().min(0).optional(),
+    offset: z.number().int().min(0).optional().describe('Chunks to skip'),
+  }),
+  permissions: ['read'],
+  touches: ({ path }) => ({ reads: [path] }),
+  async execute(args, context): Promise<ToolResult> {
+    const { chunkFile } = await import('./chunking.js');
+    return chunkFile(context, args);
+  },
+});
