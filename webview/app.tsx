@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { Composer } from './composer/composer.js';
 import { Icon, IconButton } from './controls.js';
+import { useFocusKeeping } from './focus.js';
 import { History } from './history.js';
 import { t } from './l10n.js';
 import { usePage } from './state/page.js';
@@ -8,7 +9,9 @@ import { Transcript } from './transcript/transcript.js';
 import { Welcome } from './welcome.js';
 
 export function App(): JSX.Element {
-  const { screen } = usePage();
+  const page = usePage();
+  const { screen } = page;
+  useFocusKeeping(page);
   return (
     <main>
       <h1 class="visually-hidden">Tiller</h1>

@@ -53,12 +53,6 @@ function MessageBox(): JSX.Element {
     // A view that VS Code restores in the background must not take the keyboard.
     if (draft.focusRequests.value > 0 || document.hasFocus()) ref.current?.focus();
   }, [draft.focusRequests.value]);
-  useEffect(() => {
-    const focusIfFree = (): void =>
-      void (document.activeElement === document.body && !pointerIsOver() && ref.current?.focus());
-    window.addEventListener('focus', focusIfFree);
-    return () => window.removeEventListener('focus', focusIfFree);
-  }, []);
 
   const menuOpen = suggestions.list.value.length > 0;
   return (
@@ -97,11 +91,6 @@ function MessageBox(): JSX.Element {
       />
     </>
   );
-}
-
-/** A click on the transcript starts a selection, which moving the focus would end. */
-function pointerIsOver(): boolean {
-  return document.body.matches(':hover');
 }
 
 /** True if the key was used. */

@@ -11,6 +11,10 @@ export function Toolbar({ onSend }: { onSend(when: 'steer' | 'queue'): void }): 
   const page = usePage();
   const running = page.running.value;
   const empty = page.draft.isEmpty.value;
+  const pause = (): void => {
+    page.pausing.value = true;
+    page.act('stop', { when: 'after_step' });
+  };
   return (
     <div class="toolbar">
       <div class="pickers">
@@ -24,11 +28,7 @@ export function Toolbar({ onSend }: { onSend(when: 'steer' | 'queue'): void }): 
       </div>
       <div class="run-buttons">
         {running && empty && (
-          <IconButton
-            icon="debug-pause"
-            label={t('Pause after this step')}
-            onClick={() => page.act('stop', { when: 'after_step' })}
-          />
+          <IconButton icon="debug-pause" label={t('Pause after this step')} onClick={pause} />
         )}
         {running && !empty && (
           <IconButton

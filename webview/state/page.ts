@@ -14,6 +14,8 @@ export class Page extends Channel {
   readonly chatId = computed(() => this.status.value?.id);
   readonly running = computed(() => this.status.value?.running ?? false);
   readonly waiting = computed(() => this.status.value?.waiting ?? false);
+  /** The user has asked the run to stop after this step. */
+  readonly pausing = signal(false);
   readonly setup = signal<Setup>();
   readonly editor = signal<ActiveEditor>();
   readonly screen = signal<'chat' | 'history'>('chat');
@@ -47,7 +49,10 @@ export class Page extends Channel {
   }
 
   receive(push: Push): void {
-    batch(() => this.apply(push));
+    batch(() => {
+      this.apply(push);
+      if (!this.running.value) this.pausing.value = false;
+    });
   }
 
   private apply(push: Push): unknown {

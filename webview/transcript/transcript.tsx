@@ -82,13 +82,13 @@ function Row({ entry }: { entry: Entry }): JSX.Element | null {
 }
 
 function Activity(): JSX.Element | null {
-  const { running, waiting, transcript } = usePage();
+  const { running, waiting, pausing, transcript } = usePage();
   const shown = useComputed(() => running.value && transcript.atEnd.value);
   if (!shown.value) return null;
   return (
     <p class="line muted activity">
       <Icon name={waiting.value ? 'bell' : 'loading'} />
-      {waiting.value ? t('Waiting for you') : t('Working…')}
+      {waiting.value ? t('Waiting for you') : pausing.value ? t('Pausing after this step…') : t('Working…')}
     </p>
   );
 }

@@ -1,0 +1,41 @@
+import { useEditor } from '../support/editor.js';
+import { accessibility } from './sidebar/accessibility.js';
+import { cards } from './sidebar/cards.js';
+import { composer } from './sidebar/composer.js';
+import { history } from './sidebar/history.js';
+import { plans } from './sidebar/plans.js';
+import { button, FILES } from './sidebar/steps.js';
+import { transcript } from './sidebar/transcript.js';
+
+// The groups share one window, which takes longer to start than most of them take to run.
+describe('the sidebar', () => {
+  const editor = useEditor({ files: FILES, settings: { 'tiller.retry': { maxRetries: 1 } } });
+  beforeEach(async () => {
+    await editor.write(FILES);
+    await editor.openSidebar();
+    await editor.sees('What shall we work on?');
+    await editor.composer.fill('');
+    const leftOver = button(editor, /^(Remove |Dismiss)/);
+    while (await leftOver.count()) await leftOver.first().click();
+  });
+
+  for (const group of [composer, transcript, cards, plans, history, accessibility])
+    describe(group.name, () => group(editor));
+});
+
+describe('the sidebar in Chinese', () => {
+  const editor = useEditor({ files: FILES, locale: 'zh-cn' });
+
+  it('carries a task from the request to the answer', async () => {
+    const edits = [{ old_text: 'sum - price', new_text: 'sum + price' }];
+    editor.script(
+      { reasoning: '符号写反了。', calls: [{ name: 'edit_file', args: { path: 'src/cart.ts', edits } }] },
+      '**注意：**已修复。',
+    );
+    await editor.ask('修复总价');
+    await editor.page.locator('.statusbar-item', { hasText: 'Tiller 正在等你处理' }).waitFor();
+    await button(editor, '接受编辑').click();
+    await editor.sidebar.locator('strong', { hasText: '注意：' }).waitFor();
+    await button(editor, '重新生成').waitFor();
+  });
+});
