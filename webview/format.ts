@@ -13,7 +13,7 @@ export function formatTokens(count: number): string {
 }
 
 /** Prices carry no currency, so costs have none. */
-export function formatCost(cost: number): string {
+function formatCost(cost: number): string {
   return t(
     'cost {0}',
     cost.toLocaleString(
@@ -33,6 +33,11 @@ export function formatSpend({ inputTokens, outputTokens, cachedTokens, cost }: S
   ]
     .filter(Boolean)
     .join(' · ');
+}
+
+export function formatSpendBriefly({ inputTokens, outputTokens, cost }: Spend): string {
+  if (inputTokens + outputTokens === 0) return '';
+  return cost === undefined ? t('{0} tokens', formatTokens(inputTokens + outputTokens)) : formatCost(cost);
 }
 
 export function formatDate(time: number): string {

@@ -97,7 +97,7 @@ function ChatRow({
           {[formatDate(updatedAt), excerpt].filter(Boolean).join(' · ')}
         </span>
       </button>
-      <div class="hover-actions">
+      <div class="hover-actions floating">
         <IconButton icon="edit" label={t('Rename')} onClick={() => setNewTitle(chat.title)} />
         <IconButton
           icon="export"

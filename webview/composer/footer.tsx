@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ContextUse } from '../../src/protocol/transcript.js';
+import type { ContextUse, Spend } from '../../src/protocol/transcript.js';
 import { Icon, IconButton, LinkButton } from '../controls.js';
-import { formatSpend, formatTokens } from '../format.js';
+import { formatSpend, formatSpendBriefly, formatTokens } from '../format.js';
 import { t } from '../l10n.js';
 import { usePage } from '../state/page.js';
 
@@ -26,7 +26,7 @@ export function Footer(): JSX.Element | null {
           />
         </p>
       )}
-      {context && open && <ContextParts context={context} />}
+      {context && open && <ContextParts context={context} spend={spend} />}
       <div class="line">
         {percent !== undefined && (
           <button type="button" class="twisty" aria-expanded={open} onClick={() => setOpen(!open)}>
@@ -35,7 +35,8 @@ export function Footer(): JSX.Element | null {
           </button>
         )}
         <span class="grow spend" title={t('Tokens and cost of this chat')}>
-          {formatSpend(spend)}
+          <span class="wide-only">{formatSpend(spend)}</span>
+          <span class="narrow-only">{formatSpendBriefly(spend)}</span>
         </span>
       </div>
     </div>
@@ -46,7 +47,7 @@ function tokensUsed({ parts }: ContextUse): number {
   return Object.values(parts).reduce((sum, tokens) => sum + tokens, 0);
 }
 
-function ContextParts({ context }: { context: ContextUse }): JSX.Element {
+function ContextParts({ context, spend }: { context: ContextUse; spend: Spend }): JSX.Element {
   const page = usePage();
   const labels = {
     system: t('Instructions'),
@@ -72,6 +73,7 @@ function ContextParts({ context }: { context: ContextUse }): JSX.Element {
           </li>
         ))}
       </ul>
+      <p class="narrow-only">{formatSpend(spend)}</p>
       <div class="actions">
         <LinkButton onClick={() => page.act('showLastRequest', {})}>{t('Show what was sent')}</LinkButton>
         <LinkButton onClick={() => page.act('compact', {})}>{t('Compact now')}</LinkButton>

@@ -32,7 +32,9 @@ export function ToolCard({ item, steps }: { item: ToolItem; steps: JSX.Element[]
       {status === 'running' && progress && (
         <div class="tool-body muted">
           {progress.message}
-          <progress aria-label={progress.message} value={progress.fraction} />
+          {progress.fraction !== undefined && (
+            <progress aria-label={progress.message} value={progress.fraction} />
+          )}
         </div>
       )}
       {open && <Body item={item} steps={steps} detailed={chosen === true} />}
