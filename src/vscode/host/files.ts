@@ -1,6 +1,6 @@
-import { rename } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { codeOf, messageOf } from '../../core/errors.js';
+import { renamePatiently } from '../../workspace/atomic-write.js';
 import type { FileStat, HostFiles } from '../../workspace/host.js';
 
 const { fs } = vscode.workspace;
@@ -24,11 +24,8 @@ export const editorFiles: HostFiles = {
     return entries.map(([name, type]) => ({ name, type: typeOf(type) }));
   },
 
-  async rename(from, to) {
-    // VS Code deletes a target before it renames over it, which closes its editor and is not all-or-nothing.
-    if (await stat(to)) await rename(from, to);
-    else await withNodeCodes(fs.rename(vscode.Uri.file(from), vscode.Uri.file(to)));
-  },
+  // VS Code deletes a target before it renames over it, which closes its editor and is not all-or-nothing.
+  rename: renamePatiently,
 
   configuredEncoding(path) {
     const uri = vscode.Uri.file(path);
@@ -48,13 +45,19 @@ export const editorFiles: HostFiles = {
     if (document?.getText() !== expected) return false;
     const edit = new vscode.WorkspaceEdit();
     edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), text);
-    if (!(await vscode.workspace.applyEdit(edit))) return false;
+    if (text !== expected && !(await vscode.workspace.applyEdit(edit))) return false;
     if (!(await document.save()) && document.isDirty) {
       throw new Error(`The edit to ${path} is in its editor, but VS Code could not save the file.`);
     }
     return true;
   },
 };
+
+export function openFolders(): string[] {
+  return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) =>
+    uri.scheme === 'file' ? uri.fsPath : [],
+  );
+}
 
 function openDocument(path: string): vscode.TextDocument | undefined {
   const wanted = vscode.Uri.file(path).toString();

@@ -9,7 +9,7 @@ import { EditorDiagnostics } from '../language/diagnostics.js';
 import { editorNotebooks } from '../notebooks.js';
 import type { Reviews } from '../review/reviews.js';
 import { EditorTerminal } from '../terminal.js';
-import { editorFiles } from './files.js';
+import { editorFiles, openFolders } from './files.js';
 import { Log } from './log.js';
 import type { Placement } from './placement.js';
 import { findRipgrep } from './ripgrep.js';
@@ -37,10 +37,7 @@ export function createHost(
     home: context.globalStorageUri.fsPath,
     userFolder: path.join(os.homedir(), '.tiller'),
     settings: () => settings.read(),
-    roots: () =>
-      (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) =>
-        uri.scheme === 'file' ? uri.fsPath : [],
-      ),
+    roots: openFolders,
     trusted: () => vscode.workspace.isTrusted,
     proxy: proxySettings,
     ripgrepPath: findRipgrep,

@@ -3,14 +3,18 @@ import { abortable } from '../../core/waiting.js';
 import type { CodeIntelligence, CodePosition, CodeSymbol } from '../../workspace/editor-services.js';
 import type { Placement } from '../host/placement.js';
 import { openCurrent, showCurrent, until } from './documents.js';
-import { typescriptIsLoading } from './typescript.js';
+import { awaitTypescript, typescriptIsLoading } from './typescript.js';
 
+const SERVER_START_MS = 5000;
 const PROJECT_LOAD_MS = 60_000;
 
 type Place = vscode.Location | vscode.LocationLink;
 
 /** Symbols, definitions, references and renames, from whichever language servers the user has. */
 export function editorCode(placement: Placement): CodeIntelligence {
+  /** By language: until when an empty outline may only mean that its server is still starting. */
+  const startsBy = new Map<string, number>();
+
   async function askAt<T>(
     provider: string,
     at: CodePosition,
@@ -37,8 +41,20 @@ export function editorCode(placement: Placement): CodeIntelligence {
     },
 
     async fileSymbols(path, signal) {
-      const { uri } = await openCurrent(path, signal);
-      return flatten(uri, (await ask<vscode.DocumentSymbol[]>('DocumentSymbolProvider', signal, uri)) ?? []);
+      // VS Code refuses to open a binary or huge file as text.
+      const document = await openCurrent(path, signal).catch(() => signal.throwIfAborted());
+      if (!document) return [];
+      const { uri, languageId } = document;
+      await awaitTypescript(document, signal);
+      if (!startsBy.has(languageId)) startsBy.set(languageId, Date.now() + SERVER_START_MS);
+      let outline: vscode.DocumentSymbol[] | undefined;
+      const answered = async (): Promise<boolean> => {
+        outline = await ask<vscode.DocumentSymbol[]>('DocumentSymbolProvider', signal, uri);
+        if (outline?.length) startsBy.set(languageId, 0);
+        return Date.now() > startsBy.get(languageId)!;
+      };
+      await until(answered, SERVER_START_MS, signal);
+      return flatten(uri, outline ?? []);
     },
 
     definitions: async (at, signal) => positionsOf(await askAt<Place[]>('DefinitionProvider', at, signal)),

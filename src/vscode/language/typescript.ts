@@ -36,6 +36,11 @@ export async function typescriptProblems(
   return problems;
 }
 
+/** Resolves once the server, if the file has one, is up. */
+export async function awaitTypescript(document: vscode.TextDocument, signal: AbortSignal): Promise<void> {
+  await ask(document, 'quickinfo', { line: 1, offset: 1 }, signal);
+}
+
 /** True while answers about this file would come from a server that sees no other file. */
 export async function typescriptIsLoading(
   document: vscode.TextDocument,

@@ -32,7 +32,7 @@ export class Review {
       left: shelves.readOnly.add(file.path, file.before),
       right: shelves.editable.add(file.to ?? file.path, file.after),
     }));
-    const names = request.files.slice(0, 3).map((file) => vscode.workspace.asRelativePath(file.path));
+    const names = request.files.slice(0, 3).map((file) => file.path);
     this.title = vscode.l10n.t('Proposed edits: {0}', names.join(', '));
   }
 
@@ -88,11 +88,7 @@ function titleOf(file: ReviewFile): string {
     case 'delete':
       return vscode.l10n.t('{0} (proposed deletion)', name);
     case 'move':
-      return vscode.l10n.t(
-        '{0} (proposed move to {1})',
-        name,
-        vscode.workspace.asRelativePath(file.to ?? ''),
-      );
+      return vscode.l10n.t('{0} (proposed move to {1})', name, file.to ?? '');
   }
 }
 

@@ -1,4 +1,4 @@
-import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/api.js';
 import { messageOf } from '../../core/errors.js';
@@ -9,6 +9,9 @@ import { changesTitle, showChanges } from './changes.js';
 import { Drafts } from './drafts.js';
 import { Review, type Proposal, type Shelves } from './review.js';
 import { activeTab, closeTabs, isTitled, uriOf } from './tabs.js';
+
+// VS Code never finishes opening a diff that is closed while it loads.
+const TAB_WAIT_MS = 2000;
 
 /** A review, and the one file of it that is meant, if not all of them. */
 export interface ReviewTarget {
@@ -137,7 +140,8 @@ export class Reviews implements vscode.Disposable {
   }
 
   private arrange(work: () => Promise<unknown>): void {
-    this.tabWork.use(work).catch((error: unknown) => vscode.window.showErrorMessage(messageOf(error)));
+    const report = (error: unknown): unknown => vscode.window.showErrorMessage(messageOf(error));
+    void this.tabWork.use(() => Promise.race([work().catch(report), sleep(TAB_WAIT_MS)]));
   }
 
   private shownAsOne(): Review | undefined {
@@ -165,12 +169,6 @@ export class Reviews implements vscode.Disposable {
   }
 }
 
-/** The undecided files that are meant. A relative path means the shortest one that ends with it. */
 function select(review: Review, wanted: string | undefined): Proposal[] {
-  if (wanted === undefined) return review.undecided;
-  const ending = path.sep + path.normalize(wanted);
-  const [match] = review.proposals
-    .filter(({ file }) => file.path === wanted || file.path.endsWith(ending))
-    .sort((a, b) => a.file.path.length - b.file.path.length);
-  return match && !match.verdict ? [match] : [];
+  return review.undecided.filter(({ file }) => wanted === undefined || file.path === wanted);
 }

@@ -1,5 +1,5 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { cp, mkdir, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -33,13 +33,24 @@ export function extensionsFolder(version: string, others: string[]): Promise<str
 async function install(version: string, others: string[]): Promise<string> {
   const folder = scratchFolder();
   const extensions = path.join(folder, 'extensions');
-  for (const source of [path.join(REPOSITORY, 'test/support/remote-control'), ...others]) {
-    await cp(source, path.join(extensions, path.basename(source)), { recursive: true });
-  }
   const vsix = process.env.TILLER_VSIX;
+  const unpacked = [
+    path.join(REPOSITORY, 'test/support/remote-control'),
+    ...others,
+    ...(vsix ? [] : [REPOSITORY]),
+  ];
+  await writeFiles(extensions, {
+    'extensions.json': JSON.stringify(await Promise.all(unpacked.map(entryFor))),
+  });
   if (vsix) await installExtension(vsix, { version, userData: path.join(folder, 'user'), extensions });
-  else await symlink(REPOSITORY, path.join(extensions, 'tiller'));
   return extensions;
+}
+
+/** How VS Code lists an extension that was installed from a folder. */
+async function entryFor(folder: string): Promise<object> {
+  const { publisher, name, version } = JSON.parse(await readFile(path.join(folder, 'package.json'), 'utf8'));
+  const location = { scheme: 'file', path: path.resolve(folder) };
+  return { identifier: { id: `${publisher}.${name}` }, version, location };
 }
 
 /** An empty language pack: VS Code's own text stays English, and extensions load their translations. */
@@ -47,6 +58,12 @@ export async function addLanguage(userData: string, locale: string): Promise<voi
   const translations = { vscode: path.join(userData, 'empty.i18n.json') };
   await writeFiles(userData, {
     'empty.i18n.json': JSON.stringify({ contents: {} }),
-    'languagepacks.json': JSON.stringify({ [locale]: { hash: 'empty', extensions: [], translations } }),
+    'languagepacks.json': JSON.stringify({
+      [locale]: {
+        hash: 'empty',
+        extensions: [{ extensionIdentifier: { id: 'tiller-tests.language' } }],
+        translations,
+      },
+    }),
   });
 }

@@ -1,0 +1,23 @@
+import * as z from 'zod';
+import { defineTool } from '../define.js';
+import { hasLanguageServers, readsPath } from './target.js';
+
+export const findSymbol = defineTool({
+  name: 'find_symbol',
+  description: 'Find classes, functions and other symbols by their name or a part of it.',
+  parameters: z.object({ name: z.string().min(1), path: z.string().optional().describe('A file or folder') }),
+  permissions: ['read'],
+  available: hasLanguageServers,
+  touches: readsPath,
+  async execute({ name, path }, context) {
+    const { describeSymbol, NO_SERVER_ADVICE, searchSymbols } = await import('./symbols.js');
+    const { listPlaces } = await import('./places.js');
+    const symbols = await searchSymbols(name, context, path);
+    if (symbols.length === 0) return `No symbol matches ${name}. ${NO_SERVER_ADVICE}`;
+    return listPlaces(
+      symbols.map(describeSymbol),
+      'Give more of the name, or a path, for the rest.',
+      context,
+    );
+  },
+});

@@ -1,0 +1,15 @@
+import * as z from 'zod';
+import { defineTool } from '../define.js';
+import { hasLanguageServers, readsPath, targetSchema } from './target.js';
+
+export const renameSymbol = defineTool({
+  name: 'rename_symbol',
+  description: 'Rename a symbol and its references in every file.',
+  parameters: targetSchema.extend({ new_name: z.string().regex(/^[^\s.,;()]+$/, 'Give one identifier') }),
+  permissions: ['read', 'write'],
+  schedule: 'gathered',
+  available: hasLanguageServers,
+  touches: readsPath,
+  execute: async ({ new_name, ...target }, context) =>
+    (await import('./rename.js')).rename(target, new_name, context),
+});

@@ -1,0 +1,18 @@
+import * as z from 'zod';
+import { defineTool } from '../define.js';
+import { hasLanguageServers, readsPath } from './target.js';
+
+export const repoMap = defineTool({
+  name: 'repo_map',
+  description:
+    "An overview of a repository's structure: its folders, and the top symbols of its most imported files.",
+  parameters: z.object({
+    path: z.string().optional(),
+    max_tokens: z.number().min(200).max(8000).optional().describe('Default 1500'),
+  }),
+  permissions: ['read'],
+  available: hasLanguageServers,
+  touches: readsPath,
+  execute: async ({ path, max_tokens = 1500 }, context) =>
+    (await import('./map.js')).mapFolder(path, max_tokens, context),
+});

@@ -1,0 +1,42 @@
+import { searchTargets } from '../../workspace/file-list.js';
+import { ripgrep, WALK_ARGS } from '../../workspace/ripgrep.js';
+import type { ToolContext } from '../define.js';
+import { mayRead } from './places.js';
+
+const SOURCE =
+  /(?<!\.min)\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs|java|kts?|scala|cs|fs|[ch](pp|xx)?|cc|hh|mm?|swift|rb|php|dart|lua|r|jl|exs?|erl|hs|ml|clj|zig|sh|ps1)$/i;
+
+export function isSource(file: string): boolean {
+  return SOURCE.test(file);
+}
+
+/** The source files that hold some text. `flags` are ripgrep's. */
+export async function filesMentioning(
+  text: string,
+  flags: string[],
+  context: ToolContext,
+  folder?: string,
+): Promise<string[]> {
+  const { host, files, signal } = context;
+  const targets = (await searchTargets(files, folder)).map(({ path }) => path);
+  const found = new Set<string>();
+  await ripgrep(host, {
+    args: [
+      '--files-with-matches',
+      '--null',
+      '--fixed-strings',
+      ...flags,
+      ...WALK_ARGS,
+      '--',
+      text,
+      ...targets,
+    ],
+    separator: '\0',
+    onRecord: (file) => void found.add(file),
+    signal,
+  });
+  for (const [file, unsaved] of host.files.unsaved()) {
+    if (unsaved.includes(text) && targets.some((target) => file.startsWith(target))) found.add(file);
+  }
+  return [...found].filter(isSource).filter(mayRead(context)).sort();
+}
