@@ -1,0 +1,111 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+
+function program(script: string, ...args: string[]): { command: string; args: string[] } {
+  return { command: process.execPath, args: [fileURLToPath(new URL(script, import.meta.url)), ...args] };
+}
+
+const REFERENCE = '../../../node_modules/@modelcontextprotocol';
+export const everythingServer = (transport = 'stdio') => program(`${REFERENCE}/server-everything/dist/index.js`, transport);
+export const filesystemServer = (folder: string) => program(`${REFERENCE}/server-filesystem/dist/index.js`, folder);
+export const unrulyServer = (manner = 'plain') => program('./unruly-server.mjs', manner);
+
+type Answer = [status: number, body?: unknown, headers?: Record<string, string>];
+
+/** An MCP server over HTTP with its own OAuth server: discovery, registration, PKCE and rotating refresh tokens. */
+export class ProtectedServer {
+  origin = '';
+  /** The access tokens that it takes now. */
+  readonly accessTokens = new Set<string>();
+  readonly refreshTokens = new Set<string>();
+  readonly grants: string[] = [];
+  userAgrees = true;
+  private readonly clients = new Map<string, string>();
+  private readonly challenges = new Map<string, string>();
+  private readonly http = createServer(async (request, response) => {
+    const [status, body, headers] = this.answer(request, await text(request));
+    response.writeHead(status, { 'content-type': 'application/json', ...headers });
+    response.end(body === undefined ? undefined : JSON.stringify(body));
+  });
+
+  get url(): string {
+    return `${this.origin}/mcp`;
+  }
+
+  async start(): Promise<this> {
+    await once(this.http.listen(0, '127.0.0.1'), 'listening');
+    this.origin = `http://127.0.0.1:${(this.http.address() as AddressInfo).port}`;
+    return this;
+  }
+
+  close(): void {
+    this.http.close().closeAllConnections();
+  }
+
+  private answer(request: IncomingMessage, body: string): Answer {
+    const { origin } = this;
+    const { pathname, searchParams } = new URL(request.url!, origin);
+    switch (pathname) {
+      case '/resource-metadata':
+        return [200, { resource: this.url, authorization_servers: [origin] }];
+      case '/.well-known/oauth-authorization-server':
+        return [200, {
+          issuer: origin,
+          authorization_endpoint: `${origin}/authorize`,
+          token_endpoint: `${origin}/token`,
+          registration_endpoint: `${origin}/register`,
+          response_types_supported: ['code'],
+          code_challenge_methods_supported: ['S256'],
+        }];
+      case '/register': {
+        const client = { ...JSON.parse(body), client_id: randomUUID() };
+        this.clients.set(client.client_id, client.redirect_uris[0]);
+        return [201, client];
+      }
+      case '/authorize':
+        return this.authorize(searchParams);
+      case '/token':
+        return this.token(new URLSearchParams(body));
+      case '/mcp':
+        if (this.accessTokens.has(request.headers.authorization?.replace('Bearer ', '') ?? ''))
+          return request.method === 'POST' ? this.call(JSON.parse(body)) : [405];
+        return [401, {}, { 'www-authenticate': `Bearer resource_metadata="${origin}/resource-metadata"` }];
+      default:
+        return [404];
+    }
+  }
+
+  private authorize(query: URLSearchParams): Answer {
+    const back = query.get('redirect_uri')!;
+    if (this.clients.get(query.get('client_id')!) !== back || query.get('resource') !== this.url) return [400];
+    const code = randomUUID();
+    this.challenges.set(code, query.get('code_challenge')!);
+    const verdict = this.userAgrees ? `code=${code}` : 'error=access_denied';
+    return [302, undefined, { location: `${back}?${verdict}&state=${query.get('state')}` }];
+  }
+
+  private token(form: URLSearchParams): Answer {
+    const proof = createHash('sha256').update(form.get('code_verifier') ?? '').digest('base64url');
+    const valid = this.challenges.get(form.get('code')!) === proof || this.refreshTokens.delete(form.get('refresh_token')!);
+    if (!valid) return [400, { error: 'invalid_grant' }];
+    const tokens = { access_token: randomUUID(), refresh_token: randomUUID(), token_type: 'Bearer' };
+    this.grants.push(form.get('grant_type')!);
+    this.accessTokens.add(tokens.access_token);
+    this.refreshTokens.add(tokens.refresh_token);
+    return [200, tokens];
+  }
+
+  private call({ id, method }: { id?: number; method: string }): Answer {
+    if (id === undefined) return [202];
+    const result = {
+      initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 'tracker', version: '1' } },
+      'tools/list': { tools: [{ name: 'whoami', inputSchema: { type: 'object' } }] },
+      'tools/call': { content: [{ type: 'text', text: 'signed in' }] },
+    }[method];
+    return [200, { jsonrpc: '2.0', id, ...(result ? { result } : { error: { code: -32601, message: 'Method not found' } }) }];
+  }
+}
