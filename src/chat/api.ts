@@ -1,7 +1,12 @@
+import type { MemoryStore } from '../context/memory/store.js';
+import type { AgentConfig } from '../core/agent.js';
 import type { AgentEvent } from '../core/events.js';
 import type { Middleware } from '../core/middleware.js';
 import type { ChatModel } from '../core/model.js';
+import type { Runner } from '../core/runner.js';
 import type { Tool, ToolResult } from '../core/tool.js';
+import type { Grant } from '../permissions/grants.js';
+import type { SubAgentDefinition } from '../planning/sub-agents.js';
 import type {
   Attachment,
   ChatStatus,
@@ -11,7 +16,10 @@ import type {
   Reply,
   TranscriptItem,
 } from '../protocol/transcript.js';
+import type { McpServers } from '../tools/mcp/servers.js';
 import type { ModelProfile } from '../workspace/settings.js';
+
+export type { SubAgentDefinition };
 
 export interface UserInput {
   text: string;
@@ -55,6 +63,9 @@ export interface Chat {
   /** Accept edits without review for the rest of the chat. */
   setAcceptsEdits(on: boolean): void;
   rename(title: string): void;
+  /** This chat's grants, then the workspace's. */
+  grants(): Grant[];
+  revokeGrant(grant: Grant): void;
 
   /** Goes back to just before a user item. To edit or regenerate, restore the conversation and send again. */
   restore(userItemId: string, what: 'files' | 'conversation' | 'both'): Promise<void>;
@@ -72,24 +83,37 @@ export interface Chat {
   close(): Promise<void>;
 }
 
-export interface SubAgentDefinition {
-  name: string;
-  description: string;
-  instruction: string;
-  /** A name from `tiller.models`; the parent's model by default. */
-  model?: string;
-  allowedTools?: string[];
-}
-
 export interface AssistantOptions {
   /** Makes the model for a profile whose `api` is `vscode`. */
   editorModel?(profile: ModelProfile): Promise<ChatModel>;
   /** What the CLI's flags grant. */
   grants?: { permissions?: string[]; commands?: string[]; hosts?: string[] };
+  /** Nobody is there to answer a question. */
+  unattended?: boolean;
 }
+
+export interface AgentOptions extends Omit<AgentConfig, 'model' | 'tools'> {
+  /** A name from `tiller.models`, or a model of your own. The user's default model if absent. */
+  model?: string | ChatModel;
+  /** A string names a built-in, MCP or registered tool. */
+  tools?: readonly (string | Tool)[];
+}
+
+/** An agent outside any chat. Its tools pass the same approval chain, and the same door. */
+export interface Agent extends Pick<Runner, 'query' | 'run' | 'resume'> {
+  /** A tool that hands a task to this agent. It needs a name and a description. */
+  asTool(): Tool;
+  dispose(): Promise<void>;
+}
+
+export type ToolDescription = Pick<Tool, 'name' | 'family' | 'description' | 'permissions' | 'parameters'>;
 
 /** What all chats of one window share. */
 export interface Assistant {
+  readonly mcp: McpServers;
+  memory(): MemoryStore;
+  listTools(): Promise<ToolDescription[]>;
+  createAgent(options: AgentOptions): Promise<Agent>;
   /** Opens a stored chat or starts one. Throws if another window has it open. */
   openChat(id?: string): Promise<Chat>;
   /** This workspace's chats, newest first. */

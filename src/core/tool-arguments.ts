@@ -1,15 +1,14 @@
 import type * as z from 'zod';
 import { messageOf } from './errors.js';
 import type { ToolCall } from './messages.js';
-import type { Tool } from './tool.js';
-import { isZodSchema, toolSpec } from './tool-schema.js';
+import { isZodSchema, toolSpec, type Described } from './tool-schema.js';
 
 type Fields = Record<string, unknown>;
 
 /** Checks a call's arguments. Throws an error that tells the model how to fix the call. */
 export async function checkArguments(
   call: ToolCall,
-  tool: Tool,
+  tool: Described,
 ): Promise<{ args: unknown; ignored: string[] }> {
   if (call.cutOff) {
     throw new Error(
@@ -33,7 +32,7 @@ export async function checkArguments(
   return { args, ignored: Object.keys(given).filter((key) => given[key] !== null && !(key in args)) };
 }
 
-function parseObject(text: string, tool: Tool): Fields {
+function parseObject(text: string, tool: Described): Fields {
   let value: unknown;
   try {
     value = text.trim() ? JSON.parse(text) : {};
@@ -68,7 +67,7 @@ function unquoted(text: string): unknown {
   }
 }
 
-function wrongArguments(tool: Tool, fault: string): Error {
+function wrongArguments(tool: Described, fault: string): Error {
   const schema = JSON.stringify(toolSpec(tool).parameters);
   return new Error(
     `Invalid arguments for ${tool.name}: ${fault}. Call it again with arguments that fit ${schema}`,

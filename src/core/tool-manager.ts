@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CallClock } from './call-clock.js';
 import { messageOf } from './errors.js';
 import type { ToolCall } from './messages.js';
 import type { Middleware, ToolInvocation } from './middleware.js';
@@ -7,6 +6,7 @@ import type { ToolSpec } from './model.js';
 import { onlyLooks, type CallContext, type Tool, type ToolResult } from './tool.js';
 import { checkArguments } from './tool-arguments.js';
 import { toolSpec } from './tool-schema.js';
+import { TimedCall } from './timed-call.js';
 import { abortable, Slots } from './waiting.js';
 
 export interface ToolExecution {
@@ -19,9 +19,6 @@ export interface ToolExecution {
   retryDelayMs?: number;
   maxConcurrency?: number;
 }
-
-// Long enough for a command to be killed or a write to land, so that the result says what really happened.
-const WIND_DOWN_MS = 1500;
 
 /** Runs calls. Whatever goes wrong becomes a result that the model can act on. */
 export class ToolManager {
@@ -57,7 +54,7 @@ export class ToolManager {
       const tool = this.tools.get(call.name);
       if (!tool) throw new Error(this.unknownTool(call.name));
       const { args, ignored } = await checkArguments(call, tool);
-      const result = await this.wrapped({ id: call.id, name: call.name, args, tool }, context, 0);
+      const result = await this.wrapped({ id: call.id, name: call.name, args, tool }, new TimedCall(context), 0);
       if (ignored.length === 0 || tool.returnDirectly) return result;
       return {
         ...result,
@@ -77,68 +74,33 @@ export class ToolManager {
     return `Unknown tool "${name}": it does not exist or is not allowed here. Use one of: ${sent.map((tool) => tool.name).join(', ')}.`;
   }
 
-  private async wrapped(call: ToolInvocation, context: CallContext, depth: number): Promise<ToolResult> {
+  private async wrapped(call: ToolInvocation, timed: TimedCall, depth: number): Promise<ToolResult> {
     const wrapper = this.middleware[depth];
-    if (!wrapper) return this.withRetries(call, context);
-    const next = (inner: ToolInvocation): Promise<ToolResult> => this.wrapped(inner, context, depth + 1);
-    return wrapper.wrapToolCall ? wrapper.wrapToolCall(call, next, context) : next(call);
+    if (!wrapper) return this.withRetries(call, timed);
+    const next = (inner: ToolInvocation): Promise<ToolResult> => this.wrapped(inner, timed, depth + 1);
+    return wrapper.wrapToolCall ? wrapper.wrapToolCall(call, next, timed.context) : next(call);
   }
 
-  private async withRetries({ tool, args }: ToolInvocation, context: CallContext): Promise<ToolResult> {
-    const { retryOnFail = false, maxRetries = 3, retryDelayMs = 300 } = this.execution;
-    const { signal } = context;
+  private async withRetries({ tool, args }: ToolInvocation, timed: TimedCall): Promise<ToolResult> {
+    const { retryOnFail = false, maxRetries = 3, retryDelayMs = 300, timeoutMs = 0 } = this.execution;
+    const { signal } = timed.context.run;
     const repeatable = tool.repeatable ?? onlyLooks(tool);
-    if (!repeatable && !tool.waits && tool.schedule !== 'gathered') await context.beginEffect();
     // A gathered call waits for its neighbours, which could never start if it held the last slot.
-    const takesSlot = !tool.waits && tool.schedule !== 'gathered';
-    const attempt = (): Promise<ToolResult> => this.attempt(tool, args, context, repeatable);
+    const mostlyWaits = tool.waits || tool.schedule === 'gathered';
+    if (!repeatable && !mostlyWaits) await timed.context.beginEffect();
+    const attempt = (): Promise<ToolResult> =>
+      timed.attempt(async () => asResult(await tool.execute(args, timed.context)), {
+        name: tool.name,
+        timeoutMs: tool.waits ? 0 : (tool.timeoutMs ?? timeoutMs),
+        windsDown: !repeatable,
+      });
     for (let retry = 0; ; retry++) {
       try {
-        return await (takesSlot ? this.slots.use(attempt) : attempt());
+        return await (mostlyWaits ? attempt() : this.slots.use(attempt));
       } catch (error) {
         if (signal.aborted || !retryOnFail || !repeatable || retry >= maxRetries) throw error;
         await abortable(sleep(retryDelayMs * 2 ** retry, undefined, { signal }), signal);
       }
-    }
-  }
-
-  private async attempt(
-    tool: Tool,
-    args: unknown,
-    context: CallContext,
-    repeatable: boolean,
-  ): Promise<ToolResult> {
-    context.signal.throwIfAborted();
-    const timeoutMs = tool.waits ? 0 : (tool.timeoutMs ?? this.execution.timeoutMs ?? 0);
-    const controller = new AbortController();
-    const { signal } = controller;
-    const stop = (): void => controller.abort(context.signal.reason);
-    const clock = new CallClock(timeoutMs, () =>
-      controller.abort(
-        new Error(`${tool.name} timed out after ${timeoutMs} ms. Try a smaller piece of work.`),
-      ),
-    );
-    context.signal.addEventListener('abort', stop);
-    const timed: CallContext = {
-      ...context,
-      signal,
-      untimed: (wait) => clock.paused(wait),
-      gather: () => clock.paused(() => context.gather()),
-    };
-    const work = (async () => asResult(await tool.execute(args, timed)))();
-    try {
-      return await abortable(work, signal);
-    } catch (error) {
-      if (!signal.aborted || repeatable) throw error;
-      const late = await within(WIND_DOWN_MS, work);
-      if (!late)
-        throw new Error(`${messageOf(error)} The call may have done part of its work.`, { cause: error });
-      return context.signal.aborted
-        ? late
-        : { ...late, ok: false, text: `${messageOf(error)}\n${late.text}` };
-    } finally {
-      clock.stop();
-      context.signal.removeEventListener('abort', stop);
     }
   }
 }
@@ -150,8 +112,3 @@ function asResult(value: unknown): ToolResult {
   return { text: JSON.stringify(value) ?? '', data: value };
 }
 
-async function within<T>(limitMs: number, work: Promise<T>): Promise<T | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const limit = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), limitMs)));
-  return Promise.race([work, limit]).finally(() => clearTimeout(timer));
-}

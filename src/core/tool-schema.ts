@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { JsonSchema, ToolSpec } from './model.js';
 import type { Tool } from './tool.js';
 
-type Described = Pick<Tool, 'name' | 'description' | 'parameters'>;
+export type Described = Pick<Tool, 'name' | 'description' | 'parameters'>;
 
 const schemas = new WeakMap<object, JsonSchema>();
 const specs = new WeakMap<Described, ToolSpec>();

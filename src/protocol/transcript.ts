@@ -104,8 +104,8 @@ export interface PlanItem extends ItemBase {
   goal: string;
   /** In execution order. `blocked` marks a pending task behind a failed one. */
   tasks: (Task & { blocked: boolean })[];
-  /** `proposed` waits for accept_plan or reject_plan, and `failed` for after_failure. */
-  status: 'drafting' | 'proposed' | 'rejected' | 'running' | 'failed' | 'finished' | 'stopped';
+  /** `proposed` waits for accept_plan or reject_plan, and `failed` for after_failure. `list` is the agent's own to-do list. */
+  status: 'list' | 'drafting' | 'proposed' | 'rejected' | 'running' | 'failed' | 'finished' | 'stopped';
 }
 
 export interface NoticeItem extends ItemBase {

@@ -1,0 +1,45 @@
+import os from 'node:os';
+import { memoryStore } from '../../context/memory/store.js';
+import { paragraphs, type RequestParts } from '../../context/skeleton.js';
+import type { Skill } from '../../context/skills.js';
+import { clipToTokens } from '../../context/tokens.js';
+import type { Message } from '../../core/messages.js';
+import { describeShell } from '../../engines/shell/default-shell.js';
+import type { Request, Stage } from '../../planning/stage.js';
+import type { Session } from '../session.js';
+
+const MEMORIES = 5;
+const MEMORY_SHARE = 0.02;
+const SKILLS_SHARE = 0.06;
+const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macOS', win32: 'Windows' };
+
+/** Message 2. In a stage with tools it starts with the roots, the system, the shell and the project's rules. */
+export async function workspaceText(session: Session, stage: Stage, window: number): Promise<string> {
+  if (!stage.catalogue) return stage.workspace();
+  const { roots } = session.log;
+  const where = roots.length > 0 ? `Roots: ${roots.join(', ')}` : 'No folder is open, so there are no files to work on.';
+  const system = `OS: ${SYSTEM_NAMES[process.platform] ?? os.type()}. Shell: ${describeShell()}.`;
+  return paragraphs(`${where}\n${system}`, await session.rules.ofRoots(window), stage.workspace());
+}
+
+/** Adds the memories that bear on a request, less those that the context holds already. */
+export async function withMemory(
+  session: Session,
+  request: Request,
+  context: readonly Message[],
+  window: number,
+): Promise<RequestParts> {
+  const { entries, warnings } = await session.workbench.services.use(memoryStore).relevant(request.topic, MEMORIES);
+  for (const warning of warnings) session.warnOnce(warning);
+  const lines = entries
+    .map(({ id, content }) => `- [${id}] ${clipToTokens(content, window * MEMORY_SHARE)}`)
+    .filter((line) => !context.some(({ role, content }) => role === 'user' && content.includes(line)));
+  return { ...request, pinned: { memory_context: lines.join('\n') } };
+}
+
+export function skillList(skills: readonly Skill[], window: number): string {
+  if (skills.length === 0) return '';
+  const tokens = Math.max((window * SKILLS_SHARE) / skills.length, 12);
+  const lines = skills.map(({ name, description }) => `- ${name}: ${clipToTokens(description, tokens).replace(/\s+/g, ' ')}`);
+  return ['Skills. When one fits the task, first call load_skill(name):', ...lines].join('\n');
+}

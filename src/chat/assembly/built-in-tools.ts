@@ -1,0 +1,21 @@
+import path from 'node:path';
+import type { ToolFamily, WorkspaceTool } from '../../tools/define.js';
+import { FAMILIES } from '../../tools/families.js';
+
+type FileType = NonNullable<ToolFamily['fileTypes']>[string];
+
+export const BUILT_IN_TOOLS: readonly WorkspaceTool[] = FAMILIES.flatMap(({ name, tools }) =>
+  tools.map((tool) => ({ ...tool, family: name })),
+);
+
+export function fileTypeOf(file: string): FileType | undefined {
+  const extension = path.extname(file).toLowerCase();
+  const claims = FAMILIES.flatMap(({ fileTypes }) => fileTypes?.[extension] ?? []);
+  return claims.find(({ reader }) => reader) ?? claims[0];
+}
+
+/** The tools that suit the files that a message names. */
+export function toolsForFilesIn(text: string): string[] {
+  const extensions = new Set(text.match(/(?<=\S)\.[a-z]\w{1,7}(?!\w)/gi));
+  return [...extensions].flatMap((extension) => fileTypeOf(`file${extension}`)?.loads ?? []);
+}

@@ -1,0 +1,53 @@
+import type { ChatModel } from '../../core/model.js';
+import type { FailoverConfig } from '../../core/resilience.js';
+import { createModel } from '../../models/create-model.js';
+import type { Host } from '../../workspace/host.js';
+import type { Settings } from '../../workspace/settings.js';
+import type { AssistantOptions } from '../api.js';
+
+/** Makes models by their names in `tiller.models`, each once. It lasts one turn, so a changed key is picked up. */
+export class Models {
+  private readonly made = new Map<string, Promise<ChatModel>>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly settings: Settings,
+    private readonly options: AssistantOptions,
+  ) {}
+
+  /** The first in the list if no name is given. */
+  async get(name = this.settings.models[0]?.name): Promise<ChatModel> {
+    if (name === undefined) throw new Error('No model is set up. Run "Tiller: Set up a model", then press Retry.');
+    const profile = this.settings.models.find((each) => each.name === name);
+    if (!profile) {
+      const names = this.settings.models.map((each) => each.name).join(', ');
+      throw new Error(`There is no model named "${name}" in tiller.models. Use one of: ${names}.`);
+    }
+    const { editorModel } = this.options;
+    const model = this.made.get(name) ?? (profile.api === 'vscode' && editorModel ? editorModel(profile) : createModel(profile, this.host));
+    this.made.set(name, model);
+    return model;
+  }
+
+  /** A chat's own choice, or the default if that one has left the settings. */
+  chosen(name: string | undefined): Promise<ChatModel> {
+    return this.get(this.settings.models.find((profile) => profile.name === name)?.name);
+  }
+
+  /** Tries the user's list in order, and `first` again if a model from the list fails later. */
+  failover(first: ChatModel): FailoverConfig | undefined {
+    const names = this.settings.failover;
+    if (names.length === 0) return undefined;
+    return {
+      maxRetries: names.length,
+      getFailoverModel: async ({ tried }) => {
+        if (!tried.includes(first)) return { model: first };
+        for (const name of names) {
+          const model = await this.get(name);
+          if (!tried.includes(model)) return { model };
+        }
+        return undefined;
+      },
+    };
+  }
+}

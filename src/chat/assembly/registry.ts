@@ -1,0 +1,35 @@
+import type { Middleware } from '../../core/middleware.js';
+import type { Tool } from '../../core/tool.js';
+import type { SubAgentDefinition } from '../../planning/sub-agents.js';
+import { McpServers } from '../../tools/mcp/servers.js';
+import type { Host } from '../../workspace/host.js';
+import { BUILT_IN_TOOLS } from './built-in-tools.js';
+
+const AGENT_TOOL_NAMES = 'final_answer think tool_search human_in_loop agent_tool plan create_task update_task list_tasks';
+
+/** What other extensions and MCP servers add to every chat of a window. */
+export class Registry {
+  readonly tools = new Set<Tool>();
+  readonly middleware = new Set<Middleware>();
+  readonly agents = new Set<SubAgentDefinition>();
+  readonly mcp: McpServers;
+
+  constructor(host: Host) {
+    this.mcp = new McpServers(host);
+  }
+
+  addTool(tool: Tool): () => void {
+    if (!/^[\w-]{1,64}$/.test(tool.name)) {
+      throw new Error(`Providers refuse the tool name "${tool.name}". Use up to 64 letters, digits, _ and -.`);
+    }
+    const taken = [...AGENT_TOOL_NAMES.split(' '), ...[...BUILT_IN_TOOLS, ...this.tools].map(({ name }) => name)];
+    if (taken.includes(tool.name)) throw new Error(`There is a tool named "${tool.name}" already. Choose another name.`);
+    return enlist(this.tools, tool);
+  }
+}
+
+/** Returns the function that takes the entry out again. */
+export function enlist<T>(set: Set<T>, entry: T): () => void {
+  set.add(entry);
+  return () => void set.delete(entry);
+}

@@ -1,0 +1,60 @@
+import { fitOrStore } from '../../context/large-results.js';
+import { paragraphs } from '../../context/skeleton.js';
+import { clipToTokens, estimateText } from '../../context/tokens.js';
+import { messageOf } from '../../core/errors.js';
+import type { ChatModel } from '../../core/model.js';
+import type { Request } from '../../planning/stage.js';
+import type { Attachment } from '../../protocol/transcript.js';
+import { isSecretPath } from '../../workspace/secret-paths.js';
+import type { UserInput } from '../api.js';
+import { fileTypeOf } from './built-in-tools.js';
+import type { Workbench } from './workbench.js';
+
+const ATTACHMENTS_SHARE = 0.25;
+// The rest holds the system prompt, the tools and the reply.
+const MESSAGE_SHARE = 0.85;
+const MAX_INLINE_BYTES = 1024 * 1024;
+
+/** The user's message as a stage takes it: what they look at, what they attached, and their words last. */
+export async function requestFor(input: UserInput, workbench: Workbench, model: ChatModel): Promise<Request> {
+  const { text, attachments = [], editorState } = input;
+  const { contextWindow, name } = model;
+  if (estimateText(text) > contextWindow * MESSAGE_SHARE) {
+    throw new Error(
+      `The message is about ${estimateText(text)} tokens, too large for the ${contextWindow}-token context window of ${name}. Shorten it, put it in a file and name the file, or pick a model with a larger window.`,
+    );
+  }
+  const tokens = (contextWindow * ATTACHMENTS_SHARE) / attachments.length;
+  const attached = await Promise.all(attachments.map((attachment) => render(attachment, tokens, workbench, model)));
+  const images = attachments.flatMap((part) =>
+    part.kind === 'image' && model.vision ? { mediaType: part.mediaType, data: part.data } : [],
+  );
+  return { role: 'user', suffix: paragraphs(editorState, ...attached, text), images, topic: text };
+}
+
+async function render(attachment: Attachment, tokens: number, workbench: Workbench, model: ChatModel): Promise<string> {
+  switch (attachment.kind) {
+    case 'image':
+      return `(Attached image: ${attachment.label}.${model.vision ? '' : ' You cannot see images; tell the user so.'})`;
+    case 'text':
+      return tagged(attachment.label, await fitOrStore(attachment.text, tokens, workbench.resultsFolder));
+    case 'file':
+      return fileText(attachment.path, tokens, workbench).then(
+        (text) => tagged(attachment.path, text),
+        (error: unknown) => tagged(attachment.path, `(It could not be read: ${messageOf(error)})`),
+      );
+  }
+}
+
+async function fileText(file: string, tokens: number, workbench: Workbench): Promise<string> {
+  const { files } = workbench.services;
+  const stat = await files.stat(file);
+  if (stat?.type === 'directory') return '(A folder. List it with read_file.)';
+  const needsTool = fileTypeOf(file) || (stat?.size ?? 0) > MAX_INLINE_BYTES;
+  if (needsTool || isSecretPath(files.resolve(file))) return '(Open it with a tool.)';
+  return clipToTokens(await files.readText(file), tokens, '[Cut here. Use read_file for the rest.]');
+}
+
+function tagged(name: string, content: string): string {
+  return `<attachment name=${JSON.stringify(name)}>\n${content}\n</attachment>`;
+}

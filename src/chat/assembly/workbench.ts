@@ -1,0 +1,131 @@
+import path from 'node:path';
+import { messageOf } from '../../core/errors.js';
+import type { Middleware, ToolInvocation } from '../../core/middleware.js';
+import type { ChatModel } from '../../core/model.js';
+import type { CallContext, Tool, ToolResult } from '../../core/tool.js';
+import { checkArguments } from '../../core/tool-arguments.js';
+import { createFetch } from '../../engines/http/fetch.js';
+import { ApprovalChain, type ApprovalOptions } from '../../permissions/approval-chain.js';
+import type { ChatServices, Resource, ToolContext, WorkspaceTool } from '../../tools/define.js';
+import { Checkpoints } from '../../workspace/checkpoints/index.js';
+import { Door, type DoorOptions } from '../../workspace/door.js';
+import { createFiles } from '../../workspace/files.js';
+import type { Settings } from '../../workspace/settings.js';
+import { BUILT_IN_TOOLS, fileTypeOf } from './built-in-tools.js';
+
+export interface WorkbenchOptions extends Omit<ApprovalOptions, 'files' | 'insideFolders'> {
+  roots: readonly string[];
+  onReview: DoorOptions['onReview'];
+}
+
+/** What differs from one agent to the next. */
+export interface Binding {
+  settings: Settings;
+  model: Pick<ChatModel, 'vision' | 'contextWindow'>;
+  inRun: boolean;
+}
+
+type Approved = ReturnType<ApprovalChain['forTool']> & { sandboxed: boolean };
+
+/** Where one chat's tools work: its files, its approval chain, its door and what its calls share. */
+export class Workbench {
+  readonly services: ChatServices;
+  readonly chain: ApprovalChain;
+  readonly checkpoints: Checkpoints;
+  readonly resultsFolder: string;
+  /** Readable without asking, though they may lie outside the roots. */
+  skillFolders: string[] = [];
+  private readonly door: Door;
+  private readonly resources = new Map<Resource<unknown>, unknown>();
+  private readonly approved = new WeakMap<CallContext, Approved>();
+
+  constructor({ roots, onReview, ...options }: WorkbenchOptions) {
+    const { host, storage } = options;
+    const files = createFiles(host, [...roots]);
+    this.resultsFolder = path.join(storage.chat, 'results');
+    this.services = { host, files, storage, use: (resource) => this.use(resource) };
+    this.chain = new ApprovalChain({ ...options, files, insideFolders: () => [this.resultsFolder, ...this.skillFolders] });
+    this.checkpoints = new Checkpoints({
+      host,
+      files,
+      folder: path.join(storage.chat, 'checkpoints'),
+      workspaceFolder: path.join(storage.workspace, 'checkpoints'),
+    });
+    const stagingFolder = path.join(storage.chat, 'staging');
+    this.door = new Door({ host, files, approver: this.chain, checkpoints: this.checkpoints, stagingFolder, onReview });
+  }
+
+  /** Must be the innermost wrapper, so that it judges the call as it will really run. */
+  readonly approval: Middleware = {
+    name: 'approval',
+    wrapToolCall: async (call, next, context) => {
+      await this.approve(call, context);
+      return next(call);
+    },
+  };
+
+  /** The built-in tools that this host can run. */
+  get builtIn(): WorkspaceTool[] {
+    return BUILT_IN_TOOLS.filter((tool) => tool.available?.(this.services.host) ?? true);
+  }
+
+  bind(tool: WorkspaceTool, binding: Binding): Tool {
+    return {
+      ...tool,
+      deferred: !tool.everyday,
+      touches: (args) => tool.touches?.(args, binding.settings) ?? {},
+      execute: (args, call) => tool.execute(args, this.contextFor(call, binding)),
+    };
+  }
+
+  async dispose(): Promise<void> {
+    const { host } = this.services;
+    const owned = [this.chain, ...this.resources.values()] as ({ dispose?(): unknown } | undefined)[];
+    this.resources.clear();
+    const endings = await Promise.allSettled(owned.map(async (resource) => resource?.dispose?.()));
+    for (const ending of endings) {
+      if (ending.status === 'rejected') host.log(`A chat's resource did not close: ${messageOf(ending.reason)}`);
+    }
+  }
+
+  private async approve({ tool, args }: ToolInvocation, context: CallContext): Promise<void> {
+    const approval = this.chain.forTool(tool, context);
+    const { sandboxed } = await approval.approve(tool.touches?.(args) ?? {});
+    this.approved.set(context, {
+      sandboxed,
+      approve: (touches) => approval.approve(touches),
+      guardRequest: (target) => approval.guardRequest(target),
+    });
+  }
+
+  private contextFor(call: CallContext, binding: Binding): ToolContext {
+    const approved = this.approved.get(call);
+    if (!approved) throw new Error('This tool ran outside the approval chain. Give it to an agent that Tiller created.');
+    const context: ToolContext = {
+      ...call,
+      ...this.services,
+      ...binding,
+      sandboxed: approved.sandboxed,
+      changes: this.door.forCall(call),
+      fetch: (url, init) => createFetch(this.services.host, approved.guardRequest)(url, init),
+      approve: async (touches) => void (await approved.approve(touches)),
+      handOver: (file) => {
+        const reader = this.builtIn.find(({ name }) => name === fileTypeOf(file)?.reader);
+        return reader && readWith(reader, file, context);
+      },
+    };
+    return context;
+  }
+
+  private use<T>(resource: Resource<T>): T {
+    if (!this.resources.has(resource)) this.resources.set(resource, resource(this.services));
+    return this.resources.get(resource) as T;
+  }
+}
+
+async function readWith(reader: WorkspaceTool, file: string, context: ToolContext): Promise<ToolResult> {
+  const call = { id: context.callId, name: reader.name, arguments: JSON.stringify({ path: file }) };
+  const { args } = await checkArguments(call, reader);
+  const result = await reader.execute(args, context);
+  return typeof result === 'string' ? { text: result } : result;
+}

@@ -1,0 +1,75 @@
+import { memoryStore } from '../context/memory/store.js';
+import { messageOf } from '../core/errors.js';
+import { newId } from '../core/ids.js';
+import type { Host } from '../workspace/host.js';
+import type { Assistant, AssistantOptions, Chat } from './api.js';
+import { enlist, Registry } from './assembly/registry.js';
+import { everyTool } from './direct-call.js';
+import { ChatLog } from './log/chat-log.js';
+import { OpenChat } from './open-chat.js';
+import { Session, type Shared } from './session.js';
+import { belongsHere, chatFolder, LOG_EXTENSION, workspaceFolder } from './storage.js';
+
+export function createAssistant(host: Host, options: AssistantOptions = {}): Assistant {
+  const registry = new Registry(host);
+  const shared: Shared = { host, options, registry };
+  const closers = new Map<string, () => Promise<void>>();
+
+  async function openChat(id = newId()): Promise<Chat> {
+    const session = openSession(shared, id);
+    const chat = new OpenChat(session, () => closers.delete(id));
+    closers.set(id, () => chat.close());
+    await session.refreshChangedFiles().catch((error: unknown) => session.warnOnce(messageOf(error)));
+    return chat;
+  }
+
+  return {
+    mcp: registry.mcp,
+    memory: () => memoryStore({ host, storage: { workspace: workspaceFolder(host.home, host.roots()) } }),
+    openChat,
+    listChats: async (query) => (await import('./history.js')).listChats(host.home, host.roots(), query),
+    async deleteChat(id) {
+      await closers.get(id)?.();
+      await (await import('./history.js')).deleteChat(host.home, id);
+    },
+    listTools: () => everyTool(openSession(shared, newId())),
+    async createAgent(agentOptions) {
+      const { standaloneAgent } = await import('./standalone-agent.js');
+      const session = openSession(shared, newId());
+      const agent = await standaloneAgent(session, agentOptions, () => closers.delete(session.id));
+      closers.set(session.id, agent.dispose);
+      return agent;
+    },
+    registerTool: (tool) => registry.addTool(tool),
+    registerMiddleware: (middleware) => enlist(registry.middleware, middleware),
+    registerSubAgent: (agent) => enlist(registry.agents, agent),
+    async dispose() {
+      await Promise.all([...closers.values()].map((close) => close()));
+      await registry.mcp.dispose();
+    },
+  };
+}
+
+function openSession(shared: Shared, id: string): Session {
+  const { host } = shared;
+  const log = new ChatLog(chatFolder(host.home, id) + LOG_EXTENSION, host.roots());
+  try {
+    if (!belongsHere(log.roots, host.roots())) {
+      throw new Error(`The chat "${id}" belongs to ${log.roots.join(', ') || 'a window with no folder'}. Open it there, or start a new chat.`);
+    }
+    const session = new Session(id, log, shared);
+    if (log.damagedLines.length > 0) reportDamage(session);
+    return session;
+  } catch (error) {
+    log.close();
+    throw error;
+  }
+}
+
+/** The damaged lines stay in the file, so the user is told only when there are new ones. */
+function reportDamage(session: Session): void {
+  const { file, damagedLines, live } = session.log;
+  const text = `This chat's log is damaged: ${damagedLines.length} line(s) of ${file} could not be read, the first being line ${damagedLines[0]}. They were skipped and left in the file, and the rest of the chat was loaded.`;
+  const told = live.some((record) => record.type === 'notice' && record.notice.type === 'warning' && record.notice.text === text);
+  if (!told) session.warnOnce(text);
+}

@@ -1,0 +1,34 @@
+import type { Plan } from '../planning/plan.js';
+import type { Request, Stage } from '../planning/stage.js';
+import { describeResults } from '../planning/task-graph.js';
+import { planTool } from '../planning/task-tools.js';
+import type { Mode } from '../protocol/transcript.js';
+import type { Tool } from '../core/tool.js';
+
+export const ASK_MODE = 'Ask mode only reads. To change files or run commands, the user must switch to Agent mode.';
+
+/** Where a request starts, and where most end. */
+export function chatStage(parts: {
+  mode: Mode;
+  history: string;
+  request: Request;
+  listTools: Tool[];
+  lastPlan(): Plan | undefined;
+}): Stage {
+  const asks = parts.mode === 'ask';
+  return {
+    name: 'chat',
+    prompt: asks ? ASK_MODE : '',
+    catalogue: 'lite',
+    readOnly: asks ? ASK_MODE : undefined,
+    ownTools: asks ? [] : [planTool, ...parts.listTools],
+    history: parts.history,
+    workspace() {
+      const plan = parts.lastPlan();
+      if (!plan?.tasks.length) return '';
+      const title = plan.status === 'list' ? 'Your task list' : `The last plan (${plan.status}), for "${plan.goal}"`;
+      return `${title}:\n${describeResults(plan.tasks)}`;
+    },
+    request: parts.request,
+  };
+}

@@ -1,0 +1,68 @@
+import { finalAnswer, think } from '../core/answer-tools.js';
+import type { Cancellation } from '../core/cancel.js';
+import type { ChatModel } from '../core/model.js';
+import { Runner } from '../core/runner.js';
+import type { Tool, ToolResult } from '../core/tool.js';
+import { toolSearch } from '../core/tool-search.js';
+import { planTool } from '../planning/task-tools.js';
+import type { ToolDescription } from './api.js';
+import { BUILT_IN_TOOLS } from './assembly/built-in-tools.js';
+import { readOnly } from './assembly/chat-middleware.js';
+import { Crew } from './assembly/crew.js';
+import { Toolbox } from './assembly/toolbox.js';
+import { ASK_MODE } from './chat-stage.js';
+import type { Session } from './session.js';
+
+const DEFAULT_WINDOW = 128_000;
+
+/** Runs one tool as a run with no model steps, so it passes all that a model's call would. */
+export async function callDirectly(session: Session, name: string, args: unknown, cancellation: Cancellation): Promise<ToolResult> {
+  const withMcp = name.startsWith('mcp__') || name === 'tool_search' || name === 'agent_tool';
+  const { crew, model, tools } = await equipment(session, cancellation.signal, withMcp);
+  const { allowedTools, toolExecution } = crew.settings;
+  const mode = session.ledger.mode === 'agent' ? [] : [readOnly(session, ASK_MODE)];
+  const runner = new Runner(
+    {
+      name: 'Tiller',
+      model,
+      tools,
+      allowedTools: allowedTools.length > 0 ? allowedTools : undefined,
+      maxIterations: 0,
+      toolExecution,
+      emitInternalEvents: true,
+      middleware: crew.guarded(model.contextWindow, [...mode, ...session.shared.registry.middleware]),
+    },
+    session.log,
+  );
+  let result: ToolResult | undefined;
+  const toolCalls = [{ id: 'direct', name, arguments: JSON.stringify(args) }];
+  const { error } = await runner.run([{ role: 'assistant', content: '', toolCalls }], {
+    cancellation,
+    onEvent(event) {
+      if (event.type === 'tool_result' && !event.agent) result = event;
+      if (event.type !== 'done') session.publish(event);
+    },
+  }).outcome;
+  return result ?? { ok: false, text: error ?? 'Stopped by the user.' };
+}
+
+/** Deferred and opt-in ones too, and those that only the editor can run. */
+export async function everyTool(session: Session): Promise<ToolDescription[]> {
+  const { tools } = await equipment(session, new AbortController().signal, true);
+  const elsewhere = BUILT_IN_TOOLS.filter((tool) => !tools.some(({ name }) => name === tool.name));
+  return [finalAnswer, toolSearch(() => tools.filter((tool) => tool.deferred)), ...tools, ...elsewhere];
+}
+
+async function equipment(
+  session: Session,
+  signal: AbortSignal,
+  withMcp: boolean,
+): Promise<{ crew: Crew; model: ChatModel; tools: Tool[] }> {
+  const settings = session.shared.host.settings();
+  const crew = new Crew(session, settings, await Toolbox.gather(session, signal, { withMcp }));
+  const { contextWindow = DEFAULT_WINDOW, vision = true } = settings.models[0] ?? {};
+  const model: ChatModel = { name: 'none', contextWindow, vision, stream: () => Promise.reject(new Error('A direct call has no model.')) };
+  const ownTools = [planTool, ...crew.toolbox.listTools(), ...(settings.think ? [] : [{ ...think, unlisted: true }])];
+  const limits = { readOnly: session.ledger.mode === 'agent' ? undefined : ASK_MODE, allowedTools: settings.allowedTools.length > 0 ? settings.allowedTools : undefined };
+  return { crew, model, tools: crew.toolsFor({ ownTools, ...limits }, model, false) };
+}

@@ -1,0 +1,44 @@
+import { paragraphs } from '../../context/skeleton.js';
+import { describeResults } from '../../planning/task-graph.js';
+import type { TranscriptItem } from '../../protocol/transcript.js';
+
+export function toMarkdown(title: string, items: readonly TranscriptItem[]): string {
+  const blocks = items.map((item) => {
+    const block = blockFor(item);
+    return item.parent && block ? block.replace(/^/gm, '> ') : block;
+  });
+  return `${paragraphs(`# ${title || 'Chat'}`, ...blocks)}\n`;
+}
+
+function blockFor(item: TranscriptItem): string {
+  switch (item.kind) {
+    case 'user': {
+      const names = item.attachments.map((part) => (part.kind === 'file' ? part.path : part.label));
+      return paragraphs('## You', item.text, names.length > 0 && `Attached: ${names.join(', ')}`, '## Tiller');
+    }
+    case 'assistant':
+      return item.text;
+    case 'tool':
+      return paragraphs(
+        `**${item.name}**${item.status === 'ok' ? '' : ` (${item.status})`}`,
+        fenced(paragraphs(item.subject, item.output)),
+      );
+    case 'review':
+      return item.files.map(({ path, kind, status }) => `- ${kind} ${path}: ${status}`).join('\n');
+    case 'question':
+      return paragraphs(item.question, item.answer && `Answer: ${item.answer}`);
+    case 'plan':
+      return paragraphs(`**Plan** (${item.status}): ${item.goal}`, describeResults(item.tasks));
+    case 'notice':
+      return item.notice.type === 'warning' ? `Warning: ${item.notice.text}` : '';
+    case 'end':
+      return item.status === 'completed' ? '' : `The turn ended: ${item.error ?? item.status}`;
+  }
+}
+
+/** The fence is longer than any run of backticks in the text, so the text cannot close it. */
+function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return text && `${fence}\n${text}\n${fence}`;
+}

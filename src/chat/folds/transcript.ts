@@ -1,0 +1,202 @@
+import type { AgentEvent } from '../../core/events.js';
+import type { AssistantMessage } from '../../core/messages.js';
+import { withBlocked } from '../../planning/task-graph.js';
+import type { AssistantItem, EndItem, TranscriptItem } from '../../protocol/transcript.js';
+import type { ChatRecord, RecordOf } from '../log/records.js';
+import { ItemList, type ItemChange } from './item-list.js';
+import { atRest, callItem, OUTPUT_CHARACTERS, spokenText, withResult } from './items.js';
+import { addUsage, NO_SPEND } from './ledger.js';
+
+/** What the sidebar shows: a fold of the live records, plus what is streaming now. */
+export class Transcript {
+  private readonly list: ItemList;
+  /** By run: the card that it is nested in, the reply that streams, the last retry notice. */
+  private readonly parents = new Map<string, string>();
+  private readonly streams = new Map<string, { id: string; tool?: string }>();
+  private readonly retries = new Map<string, string>();
+  private readonly calls = new Map<string, string>();
+  private turn?: { from: number; spend: EndItem['spend']; endId?: string };
+  private planId?: string;
+
+  constructor(records: readonly ChatRecord[], notify: (change: ItemChange) => void) {
+    let listening = false;
+    this.list = new ItemList((change) => void (listening && notify(change)));
+    for (const record of records) this.apply(record);
+    this.endTurn({ status: 'interrupted' });
+    listening = true;
+  }
+
+  get items(): readonly TranscriptItem[] {
+    return this.list.items;
+  }
+
+  item(id: string): TranscriptItem | undefined {
+    return this.list.get(id);
+  }
+
+  /** Marks a question as waiting for the user, and gives its item's id. */
+  openQuestion(run: string, call: string): string | undefined {
+    const item = this.callItem(run, call);
+    if (item?.kind === 'question') this.list.put({ ...item, waiting: true });
+    return item?.id;
+  }
+
+  apply(record: ChatRecord): void {
+    const { list } = this;
+    switch (record.type) {
+      case 'turn':
+        this.endTurn({ status: 'interrupted' });
+        this.turn = { from: list.items.length, spend: NO_SPEND };
+        return list.put({ kind: 'user', id: record.id, text: record.text, attachments: record.attachments });
+      case 'steer':
+        return list.put({ kind: 'user', id: record.id, text: record.text, attachments: record.attachments, steering: true });
+      case 'turn_end':
+        return this.endTurn(record);
+      case 'turn_resume':
+        list.remove(this.turn?.endId);
+        if (this.turn) this.turn.endId = undefined;
+        return;
+      case 'usage':
+        if (this.turn) this.turn.spend = addUsage(this.turn.spend, record.usage);
+        return;
+      case 'stage':
+        return this.openTaskCard(record);
+      case 'delegate':
+        return void this.parents.set(record.child, this.calls.get(callKey(record.run, record.call)) ?? '');
+      case 'message':
+        return this.addMessage(record);
+      case 'run_end':
+        return this.withdrawStream(record.run);
+      case 'plan':
+        return this.showPlan(record);
+      case 'report':
+        return list.put({ kind: 'assistant', id: list.nextId(), text: record.markdown, reasoning: '', streaming: false });
+      case 'notice':
+        return this.addNotice(record);
+      case 'decision': {
+        const item = this.callItem(record.run, record.call);
+        if (item?.kind === 'tool') list.put({ ...item, decision: { allowed: record.allowed, reason: record.reason } });
+        return;
+      }
+      case 'review': {
+        const { reviewId, files, reason, run } = record;
+        return list.put({ kind: 'review', id: reviewId, parent: this.parents.get(run), reviewId, files, reason });
+      }
+      default:
+    }
+  }
+
+  stream(event: AgentEvent): void {
+    if (event.type === 'token' || event.type === 'reasoning') return this.growReply(event);
+    if (event.type !== 'tool_call' && event.type !== 'tool_progress') return;
+    const item = this.callItem(event.run, event.id);
+    if (item?.kind !== 'tool') return;
+    if (event.type === 'tool_call') return this.list.put(item.status === 'running' ? item : { ...item, status: 'running' });
+    const { output = '', message, fraction } = event;
+    const progress = message === undefined && fraction === undefined ? item.progress : { message: message ?? item.progress?.message ?? '', fraction };
+    this.list.put({ ...item, progress, output: (item.output + output).slice(-OUTPUT_CHARACTERS) });
+  }
+
+  /** Also for a turn whose end could not be stored. */
+  endTurn({ status, error }: Pick<EndItem, 'status' | 'error'>): void {
+    const { list, turn } = this;
+    if (!turn || turn.endId) return;
+    for (const run of this.streams.keys()) this.withdrawStream(run);
+    for (const item of list.items.slice(turn.from)) list.put(atRest(item));
+    turn.endId = list.nextId();
+    list.put({ kind: 'end', id: turn.endId, status, error, spend: turn.spend });
+  }
+
+  private callItem(run: string, call: string): TranscriptItem | undefined {
+    return this.list.get(this.calls.get(callKey(run, call)));
+  }
+
+  private growReply(event: Extract<AgentEvent, { type: 'token' | 'reasoning' }>): void {
+    const stream = this.streams.get(event.run) ?? { id: this.list.nextId() };
+    const item = (this.list.get(stream.id) as AssistantItem | undefined) ?? {
+      kind: 'assistant',
+      id: stream.id,
+      parent: this.parents.get(event.run),
+      text: '',
+      reasoning: '',
+      streaming: true,
+    };
+    this.streams.set(event.run, stream);
+    if (event.type === 'reasoning') return this.list.put({ ...item, reasoning: item.reasoning + event.text });
+    const gap = item.text && event.tool !== stream.tool ? '\n\n' : '';
+    stream.tool = event.tool;
+    this.list.put({ ...item, text: item.text + gap + event.text });
+  }
+
+  private withdrawStream(run: string): void {
+    this.list.remove(this.streams.get(run)?.id);
+    this.streams.delete(run);
+  }
+
+  private addMessage({ run, message }: RecordOf<'message'>): void {
+    if (message.role === 'assistant' && !message.skeleton) return this.addReply(run, message);
+    if (message.role !== 'tool') return;
+    const item = this.callItem(run, message.callId);
+    if (item) this.list.put(withResult(item, message));
+  }
+
+  private addReply(run: string, reply: AssistantMessage): void {
+    const { list } = this;
+    const parent = this.parents.get(run);
+    const text = spokenText(reply);
+    const reasoning = reply.reasoning ?? '';
+    if (text.trim() || reasoning.trim()) {
+      list.put({ kind: 'assistant', id: this.streams.get(run)?.id ?? list.nextId(), parent, text, reasoning, streaming: false });
+      this.streams.delete(run);
+    }
+    this.withdrawStream(run);
+    this.retries.delete(run);
+    for (const call of reply.toolCalls ?? []) {
+      const item = callItem(call, { id: list.nextId(), parent });
+      this.calls.set(callKey(run, call.id), item?.id ?? '');
+      if (item) list.put(item);
+    }
+  }
+
+  private addNotice({ id, run = '', notice }: RecordOf<'notice'>): void {
+    if (notice.type === 'retry' || notice.type === 'failover') this.withdrawStream(run);
+    // One step's retries share a notice.
+    if (notice.type === 'retry') this.retries.set(run, this.retries.get(run) ?? id);
+    else this.retries.delete(run);
+    this.list.put({ kind: 'notice', id: this.retries.get(run) ?? id, parent: this.parents.get(run), notice });
+  }
+
+  private openTaskCard({ run, task }: RecordOf<'stage'>): void {
+    const plan = this.list.get(this.planId);
+    if (task === undefined || plan?.kind !== 'plan') return;
+    const id = taskCardId(plan.id, task);
+    const { description = '', doneWhen } = plan.tasks.find((each) => each.id === task) ?? {};
+    this.parents.set(run, id);
+    const args = { task_id: task, description, done_when: doneWhen };
+    this.list.put({ kind: 'tool', id, name: 'task', subject: `${task}: ${description}`, args, status: 'running', output: '' });
+  }
+
+  private showPlan({ plan: { id, goal, tasks, status } }: RecordOf<'plan'>): void {
+    this.planId = id;
+    if (tasks.length === 0 && !this.list.get(id)) return;
+    // A plan that waits for the user moves to the end, where they are looking.
+    const shown = this.list.get(id);
+    const waits = status === 'proposed' || status === 'failed';
+    if (waits && shown?.kind === 'plan' && shown !== this.items.at(-1)) this.list.remove(id);
+    this.list.put({ kind: 'plan', id, goal, status, tasks: withBlocked(tasks) });
+    for (const task of tasks) {
+      const card = this.list.get(taskCardId(id, task.id));
+      if (card?.kind !== 'tool' || task.status === 'pending') continue;
+      const state = task.status === 'in_progress' ? 'running' : task.status === 'completed' ? 'ok' : 'failed';
+      if (card.status !== state) this.list.put({ ...card, status: state, output: task.result ?? '' });
+    }
+  }
+}
+
+function callKey(run: string, call: string): string {
+  return `${run} ${call}`;
+}
+
+function taskCardId(planId: string, taskId: string): string {
+  return `${planId} task ${taskId}`;
+}

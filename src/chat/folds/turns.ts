@@ -1,0 +1,38 @@
+import type { Plan } from '../../planning/plan.js';
+import { is, type ChatRecord, type RecordOf } from '../log/records.js';
+
+/** The last turn: its own record, and those before and since. */
+export function lastTurn(
+  records: readonly ChatRecord[],
+): { turn: RecordOf<'turn'>; before: ChatRecord[]; since: ChatRecord[] } | undefined {
+  const at = records.findLastIndex(is('turn'));
+  const turn = records[at];
+  return turn?.type === 'turn' ? { turn, before: records.slice(0, at), since: records.slice(at + 1) } : undefined;
+}
+
+export function latestPlan(records: readonly ChatRecord[]): Plan | undefined {
+  return records.findLast(is('plan'))?.plan;
+}
+
+/** The chat stage that a new turn appends to, unless a plan or `/compact` has ended it. */
+export function openChatStage(records: readonly ChatRecord[]): RecordOf<'stage'> | undefined {
+  const answered = new Set<string>();
+  for (const record of records.toReversed()) {
+    if (record.type === 'summary' && record.whole) return undefined;
+    if (record.type === 'message' && record.message.role === 'user') answered.add(record.run);
+    if (record.type !== 'stage') continue;
+    if (record.name !== 'chat') return undefined;
+    // A run that failed before it had its opening leaves nothing to append to.
+    if (answered.has(record.run)) return record;
+  }
+  return undefined;
+}
+
+export function commandsRun(records: readonly ChatRecord[]): string[] {
+  return records.flatMap((record) => {
+    const view = record.type === 'message' && record.message.role === 'tool' ? record.message.view : undefined;
+    if (view?.kind !== 'command') return [];
+    const ending = view.exitCode === undefined ? 'no exit code' : `exit code ${view.exitCode}`;
+    return [`${view.command} (${ending})`];
+  });
+}

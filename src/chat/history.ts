@@ -1,0 +1,72 @@
+import { open, readFile, rm, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { namesIn } from '../context/small-files.js';
+import { messageOf } from '../core/errors.js';
+import type { ChatSummary } from '../protocol/transcript.js';
+import { dialogueOf } from './folds/dialogue.js';
+import { Ledger } from './folds/ledger.js';
+import { takeLock } from './log/lock.js';
+import { parseHeader, parseLine, parseLog } from './log/parse.js';
+import { recordSchema, type ChatRecord } from './log/records.js';
+import { belongsHere, chatFolder, chatsFolder, LOG_EXTENSION } from './storage.js';
+
+const HEADER_BYTES = 16 * 1024;
+const TITLE_RECORD = /^\{"type":"(?:turn|setting)",[^\n]*/gm;
+const EXCERPT_MARGIN = 50;
+
+/** The files are the only index, so two windows cannot put it out of step. */
+export async function listChats(home: string, roots: readonly string[], query = ''): Promise<ChatSummary[]> {
+  const chats: ChatSummary[] = [];
+  for (const name of await namesIn(chatsFolder(home), [])) {
+    if (!name.endsWith(LOG_EXTENSION)) continue;
+    const id = path.basename(name, LOG_EXTENSION);
+    const file = path.join(chatsFolder(home), name);
+    const found = await summarise(file, roots, query.trim()).catch((error: unknown) => ({
+      title: '',
+      updatedAt: 0,
+      excerpt: `It could not be read: ${messageOf(error)}`,
+    }));
+    if (found) chats.push({ ...found, id, title: found.title || id });
+  }
+  return chats.sort((a, b) => b.updatedAt - a.updatedAt);
+}
+
+export async function deleteChat(home: string, id: string): Promise<void> {
+  const folder = chatFolder(home, id);
+  const unlock = takeLock(`${folder}${LOG_EXTENSION}.lock`);
+  try {
+    await rm(folder, { recursive: true, force: true });
+    await rm(`${folder}${LOG_EXTENSION}`, { force: true });
+  } finally {
+    unlock();
+  }
+}
+
+async function summarise(file: string, roots: readonly string[], query: string): Promise<Omit<ChatSummary, 'id'> | undefined> {
+  const header = parseHeader(await firstLine(file));
+  if (header && !belongsHere(header.roots, roots)) return undefined;
+  const [bytes, { mtimeMs: updatedAt }] = await Promise.all([readFile(file), stat(file)]);
+  const records = query ? parseLog(bytes).records : titleRecords(bytes.toString());
+  const { title } = new Ledger(records);
+  if (!query) return { title, updatedAt };
+  const excerpt = [title, ...dialogueOf(records, { summaries: false }).map(({ text }) => text)]
+    .map((text) => around(text, query))
+    .find(Boolean);
+  return excerpt ? { title, updatedAt, excerpt } : undefined;
+}
+
+function titleRecords(log: string): ChatRecord[] {
+  return (log.match(TITLE_RECORD) ?? []).flatMap((line) => parseLine(line, recordSchema) ?? []);
+}
+
+async function firstLine(file: string): Promise<string> {
+  const handle = await open(file);
+  const { buffer, bytesRead } = await handle.read(Buffer.alloc(HEADER_BYTES)).finally(() => handle.close());
+  return buffer.toString('utf8', 0, bytesRead).split('\n', 1)[0] ?? '';
+}
+
+function around(text: string, query: string): string | undefined {
+  const at = text.toLowerCase().indexOf(query.toLowerCase());
+  if (at === -1) return undefined;
+  return text.slice(Math.max(0, at - EXCERPT_MARGIN), at + query.length + EXCERPT_MARGIN).replace(/\s+/g, ' ');
+}

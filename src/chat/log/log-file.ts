@@ -1,0 +1,76 @@
+import { closeSync, existsSync, fdatasync, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { codeOf, messageOf } from '../../core/errors.js';
+import { takeLock } from './lock.js';
+import { parseLog, type ParsedLog } from './parse.js';
+
+/** A chat's file, locked while it is open. Writes are synchronous, so a kill loses nothing that was shown. */
+export class LogFile {
+  private folderSynced = false;
+
+  private constructor(
+    private readonly file: string,
+    private readonly descriptor: number,
+    private size: number,
+    private readonly unlock: () => void,
+  ) {}
+
+  /** Makes the file if it is missing. */
+  static open(file: string): { logFile: LogFile; content: ParsedLog } {
+    let unlock: (() => void) | undefined;
+    try {
+      mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+      unlock = takeLock(`${file}.lock`);
+      const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+      const content = parseLog(bytes);
+      // Not in append mode, in which Windows cannot truncate.
+      const descriptor = openSync(file, existsSync(file) ? 'r+' : 'wx', 0o600);
+      if (content.soundBytes < bytes.length) ftruncateSync(descriptor, content.soundBytes);
+      const logFile = new LogFile(file, descriptor, content.soundBytes, unlock);
+      if (content.soundBytes > 0 && bytes[content.soundBytes - 1] !== 0x0a) logFile.write('\n');
+      return { logFile, content };
+    } catch (error) {
+      unlock?.();
+      throw codeOf(error) ? storageError(file, error) : error;
+    }
+  }
+
+  /** Writes all of the text or none of it. */
+  write(text: string): void {
+    const bytes = Buffer.from(text);
+    try {
+      for (let done = 0; done < bytes.length; ) {
+        done += writeSync(this.descriptor, bytes, done, bytes.length - done, this.size + done);
+      }
+      this.size += bytes.length;
+    } catch (error) {
+      ftruncateSync(this.descriptor, this.size);
+      throw storageError(this.file, error);
+    }
+  }
+
+  async sync(): Promise<void> {
+    await promisify(fdatasync)(this.descriptor).catch((error: unknown) => {
+      throw storageError(this.file, error);
+    });
+    if (this.folderSynced || process.platform === 'win32') return;
+    this.folderSynced = true;
+    const folder = await open(path.dirname(this.file));
+    // Some network file systems cannot sync a folder; the file's own sync is then all that there is.
+    await folder.sync().catch(() => {});
+    await folder.close();
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+    this.unlock();
+  }
+}
+
+function storageError(file: string, error: unknown): Error {
+  const full = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '');
+  const advice = full ? 'The disk is full. Free some space' : `${messageOf(error)}. Check the file and its folder`;
+  return new Error(`The chat cannot be stored in ${file}. ${advice}, then try again. Nothing stored is lost.`, { cause: error });
+}

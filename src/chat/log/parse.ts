@@ -1,0 +1,47 @@
+import type * as z from 'zod';
+import { headerSchema, LOG_VERSION, recordSchema, type ChatRecord, type Header } from './records.js';
+
+export interface ParsedLog {
+  /** Absent if the first line is damaged. */
+  header?: Header;
+  records: ChatRecord[];
+  /** The numbers of the lines that could not be read. */
+  damagedLines: number[];
+  /** The length in bytes without a torn last line. */
+  soundBytes: number;
+}
+
+const NEWLINE = 0x0a;
+
+/** Salvages every line that it can. Throws only for a log that a newer Tiller wrote. */
+export function parseLog(bytes: Buffer): ParsedLog {
+  const log: ParsedLog = { records: [], damagedLines: [], soundBytes: bytes.length };
+  for (let start = 0, number = 1; start < bytes.length; number++) {
+    const newline = bytes.indexOf(NEWLINE, start);
+    const end = newline === -1 ? bytes.length : newline;
+    const line = bytes.toString('utf8', start, end);
+    const header = log.header ? undefined : parseHeader(line);
+    const record = header ? undefined : parseLine(line, recordSchema);
+    if (header) log.header = header;
+    else if (record) log.records.push(record);
+    else if (newline === -1) log.soundBytes = start;
+    else if (line.trim()) log.damagedLines.push(number);
+    start = end + 1;
+  }
+  if (log.header && log.header.version > LOG_VERSION) {
+    throw new Error('A newer version of Tiller wrote this chat. Update Tiller to open it.');
+  }
+  return log;
+}
+
+export function parseHeader(line: string): Header | undefined {
+  return parseLine(line.trim(), headerSchema);
+}
+
+export function parseLine<T>(line: string, schema: z.ZodType<T>): T | undefined {
+  try {
+    return schema.safeParse(JSON.parse(line)).data;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,93 @@
+import * as z from 'zod';
+import { runRecordSchema, type RunRecord } from '../../core/journal.js';
+import { grantSchema } from '../../permissions/grants.js';
+import { planSchema } from '../../planning/plan.js';
+import { attachmentSchema, modeSchema } from '../../protocol/transcript.js';
+import { fileChangeSchema } from '../../protocol/views.js';
+
+export const LOG_VERSION = 1;
+
+export const headerSchema = z.object({
+  format: z.literal('tiller-chat'),
+  version: z.number(),
+  roots: z.array(z.string()),
+  createdAt: z.number(),
+});
+export type Header = z.infer<typeof headerSchema>;
+
+const words = { id: z.string(), text: z.string(), attachments: z.array(attachmentSchema) };
+const call = { run: z.string(), call: z.string() };
+
+const noticeSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('retry'), attempt: z.number(), maxRetries: z.number(), retryAt: z.number(), error: z.string() }),
+  z.object({ type: z.literal('failover'), model: z.string(), error: z.string() }),
+  z.object({ type: z.literal('compacted') }),
+  z.object({ type: z.literal('restored'), files: z.number(), missed: z.array(z.string()) }),
+  z.object({ type: z.literal('warning'), text: z.string() }),
+]);
+
+export const recordSchema = z.discriminatedUnion('type', [
+  ...runRecordSchema.options,
+  /** The user's message. With `direct`, they ran one tool themselves. */
+  z.object({
+    type: z.literal('turn'),
+    ...words,
+    mode: modeSchema,
+    at: z.number(),
+    editorState: z.string().optional(),
+    direct: z.boolean().optional(),
+  }),
+  z.object({ type: z.literal('steer'), ...words }),
+  z.object({
+    type: z.literal('turn_end'),
+    status: z.enum(['completed', 'failed', 'cancelled', 'max_iterations']),
+    error: z.string().optional(),
+  }),
+  z.object({ type: z.literal('turn_resume') }),
+  /** Comes before the run that it names, and freezes that run's system prompt. */
+  z.object({
+    type: z.literal('stage'),
+    run: z.string(),
+    key: z.string(),
+    name: z.enum(['chat', 'plan', 'execute', 'deliver', 'agent']),
+    instruction: z.string(),
+    task: z.string().optional(),
+  }),
+  z.object({ type: z.literal('plan'), plan: planSchema }),
+  /** Stands for the dialogue before the live request or, if `whole`, for all of it. */
+  z.object({ type: z.literal('summary'), text: z.string(), whole: z.boolean().optional() }),
+  /** Text for the user that no model wrote. */
+  z.object({ type: z.literal('report'), markdown: z.string() }),
+  z.object({ type: z.literal('notice'), id: z.string(), run: z.string().optional(), notice: noticeSchema }),
+  z.object({ type: z.literal('decision'), ...call, allowed: z.boolean(), reason: z.string() }),
+  z.object({
+    type: z.literal('review'),
+    ...call,
+    reviewId: z.string(),
+    files: z.array(fileChangeSchema.extend({ status: z.enum(['pending', 'accepted', 'rejected', 'cancelled']) })),
+    reason: z.string().optional(),
+  }),
+  z.object({
+    type: z.literal('setting'),
+    title: z.string().optional(),
+    mode: modeSchema.optional(),
+    model: z.string().optional(),
+    acceptsEdits: z.boolean().optional(),
+  }),
+  z.object({ type: z.literal('grant'), grant: grantSchema, revoked: z.boolean().optional() }),
+  /** That turn and all after it leave the conversation. Cost, settings and grants stay. */
+  z.object({ type: z.literal('rewind'), turn: z.string() }),
+]);
+
+export type ChatRecord = z.infer<typeof recordSchema>;
+export type RecordOf<Type extends ChatRecord['type']> = Extract<ChatRecord, { type: Type }>;
+
+const RUN_RECORD_TYPES = new Set<string>(runRecordSchema.options.map((option) => option.shape.type.value));
+
+export function isRunRecord(record: ChatRecord): record is RunRecord {
+  return RUN_RECORD_TYPES.has(record.type);
+}
+
+export function is<Type extends ChatRecord['type']>(type: Type): (record: ChatRecord) => record is RecordOf<Type> {
+  return (record): record is RecordOf<Type> => record.type === type;
+}

@@ -1,0 +1,261 @@
+import path from 'node:path';
+import { contextUse } from '../context/tokens.js';
+import { Cancellation } from '../core/cancel.js';
+import { messageOf } from '../core/errors.js';
+import type { AgentEvent, RunOutcome } from '../core/events.js';
+import { newId } from '../core/ids.js';
+import type { ToolResult } from '../core/tool.js';
+import { deferred } from '../core/waiting.js';
+import type { Grant } from '../permissions/grants.js';
+import type { ChatStatus, Mode, Reply, TranscriptItem } from '../protocol/transcript.js';
+import { isInside } from '../workspace/paths.js';
+import type { Chat, TurnOutcome, UserInput } from './api.js';
+import { enlist } from './assembly/registry.js';
+import { compactNow } from './compact-now.js';
+import { callDirectly } from './direct-call.js';
+import { toMarkdown } from './folds/markdown.js';
+import { lastTurn } from './folds/turns.js';
+import type { Change, Session } from './session.js';
+import { steering, type Queued } from './steering.js';
+import { playTurn } from './turn.js';
+import { reportRestore, restoreTurn, undoMemory } from './undo.js';
+
+type Ending = Omit<RunOutcome, 'values'>;
+
+/** Lets one thing at a time happen to a chat: a turn, a compaction or a restore. */
+export class OpenChat implements Chat {
+  private busy?: { cancellation: Cancellation; ended: Promise<unknown> };
+  private queue: Queued[] = [];
+
+  constructor(
+    private readonly session: Session,
+    private readonly onClose: () => void,
+  ) {}
+
+  get id(): string {
+    return this.session.id;
+  }
+
+  get items(): readonly TranscriptItem[] {
+    return this.session.transcript.items;
+  }
+
+  status(): ChatStatus {
+    const { id, ledger, prompts, context, changedFiles } = this.session;
+    const { title, mode, model, acceptsEdits, spend } = ledger;
+    const turn = this.busy ? this.items.slice(this.items.findLastIndex(({ kind }) => kind === 'end') + 1) : [];
+    const reviewing = turn.some((item) => item.kind === 'review' && item.files.some(({ status }) => status === 'pending'));
+    return {
+      ...{ id, title, mode, model, acceptsEdits, spend, changedFiles },
+      running: this.busy !== undefined,
+      waiting: prompts.waiting || reviewing,
+      context: context && contextUse(context.state, context.window),
+      queued: this.queue.map(({ id, input, steers }) => ({ id, text: input.text, steers })),
+    };
+  }
+
+  onChange(listener: (change: Change) => void): () => void {
+    return enlist(this.session.changeListeners, listener);
+  }
+
+  onEvent(listener: (event: AgentEvent) => void): () => void {
+    return enlist(this.session.eventListeners, listener);
+  }
+
+  send(input: UserInput): Promise<TurnOutcome> {
+    return this.play(() => this.beginTurn(input));
+  }
+
+  resume(): Promise<TurnOutcome> {
+    return this.play(() => {
+      const { log, workbench } = this.session;
+      const { turn } = lastTurn(log.live) ?? {};
+      const end = this.items.findLast((item) => item.kind === 'end');
+      if (!turn || turn.direct || end?.status === 'completed') throw new Error('This chat has no unfinished turn. Send a message.');
+      log.append({ type: 'turn_resume' });
+      workbench.checkpoints.beginTurn(turn.id);
+    });
+  }
+
+  enqueue(input: UserInput, when: 'steer' | 'queue'): void {
+    this.grantAttached(input);
+    this.queue.push({ id: newId(), input, steers: when === 'steer' });
+    this.session.notify('status');
+    if (!this.busy) this.sendQueued();
+  }
+
+  unqueue(id: string): void {
+    this.takeQueued((queued) => queued.id === id);
+  }
+
+  async stop(when: 'now' | 'after_step' = 'now'): Promise<void> {
+    // With nothing but the user to wait for, the step is over already.
+    const patient = when === 'after_step' && !this.session.prompts.waiting;
+    this.busy?.cancellation.request({ mode: patient ? 'after_tools' : 'immediate' });
+    await this.busy?.ended;
+  }
+
+  reply(itemId: string, reply: Reply): void {
+    this.session.prompts.reply(itemId, reply);
+  }
+
+  compact(): Promise<void> {
+    return this.exclusively(({ signal }) => compactNow(this.session, signal));
+  }
+
+  runTool(name: string, args: unknown): Promise<ToolResult> {
+    return this.exclusively(async (cancellation) => {
+      this.beginTurn({ text: name }, true);
+      const result = await callDirectly(this.session, name, args, cancellation).catch(
+        (error: unknown): ToolResult => ({ ok: false, text: messageOf(error) }),
+      );
+      await this.endTurn({ status: 'completed', answer: result.text });
+      return result;
+    });
+  }
+
+  setMode(mode: Mode): void {
+    this.session.log.append({ type: 'setting', mode });
+  }
+
+  setModel(model: string): void {
+    this.session.log.append({ type: 'setting', model });
+  }
+
+  setAcceptsEdits(acceptsEdits: boolean): void {
+    this.session.log.append({ type: 'setting', acceptsEdits });
+  }
+
+  rename(title: string): void {
+    this.session.log.append({ type: 'setting', title });
+  }
+
+  grants(): Grant[] {
+    return this.session.workbench.chain.grants();
+  }
+
+  revokeGrant(grant: Grant): void {
+    if (grant.scope === 'always') this.session.workbench.chain.revokeStored(grant);
+    else this.session.log.append({ type: 'grant', grant, revoked: true });
+  }
+
+  restore(userItemId: string, what: 'files' | 'conversation' | 'both'): Promise<void> {
+    return this.exclusively(({ signal }) => restoreTurn(this.session, userItemId, what, signal));
+  }
+
+  undoRestore(noticeItemId: string): Promise<void> {
+    const { session } = this;
+    return this.exclusively(async ({ signal }) => reportRestore(session, await session.workbench.checkpoints.undoRestore(noticeItemId, signal)));
+  }
+
+  originalText(file: string): Promise<string> {
+    const { checkpoints, services } = this.session.workbench;
+    return checkpoints.originalText(services.files.resolve(file));
+  }
+
+  revertFile(file: string): Promise<void> {
+    const { checkpoints, services } = this.session.workbench;
+    return this.exclusively(async ({ signal }) => reportRestore(this.session, await checkpoints.revertFile(services.files.resolve(file), signal)));
+  }
+
+  undoMemory(toolItemId: string): Promise<void> {
+    return undoMemory(this.session, toolItemId);
+  }
+
+  async lastRequest(): Promise<unknown> {
+    const { sent } = this.session;
+    if (!sent) throw new Error('Nothing has been sent since this chat was opened.');
+    return sent.model.wireBody?.(sent.request) ?? sent.request;
+  }
+
+  toMarkdown(): string {
+    return toMarkdown(this.session.ledger.title, this.items);
+  }
+
+  /** The log closes first, so a turn that is cut off here stays as it was, to be resumed with its open calls. */
+  async close(): Promise<void> {
+    this.queue = [];
+    this.session.changeListeners.clear();
+    this.session.log.close();
+    this.onClose();
+    await this.stop();
+    await this.session.workbench.dispose();
+  }
+
+  private async exclusively<T>(work: (cancellation: Cancellation) => Promise<T>): Promise<T> {
+    if (this.busy) throw new Error('The agent is still working. Stop it first, or wait until it ends.');
+    const cancellation = new Cancellation();
+    const { promise: ended, resolve } = deferred();
+    this.busy = { cancellation, ended };
+    this.session.notify('status');
+    try {
+      return await work(cancellation);
+    } finally {
+      this.busy = undefined;
+      this.session.notify('status');
+      resolve();
+    }
+  }
+
+  private async play(begin: () => void): Promise<TurnOutcome> {
+    const { session } = this;
+    const ending = await this.exclusively(async (cancellation) => {
+      begin();
+      const steer = steering(session, () => this.takeQueued(({ steers }) => steers));
+      return this.endTurn(
+        await playTurn(session, cancellation, steer).catch((error: unknown): Ending =>
+          cancellation.signal.aborted ? { status: 'cancelled', answer: '' } : { status: 'failed', answer: '', error: messageOf(error) },
+        ),
+      );
+    });
+    // After Stop or a failure the queue waits, so that nothing starts which the user did not expect.
+    if (ending.status === 'completed') this.sendQueued();
+    return ending;
+  }
+
+  private beginTurn(input: UserInput, direct?: boolean): void {
+    const { log, ledger, workbench } = this.session;
+    const { text, attachments = [], editorState } = input;
+    const id = newId();
+    log.append({ type: 'turn', id, text, attachments, editorState, mode: ledger.mode, at: Date.now(), direct });
+    workbench.checkpoints.beginTurn(id);
+    this.grantAttached(input);
+  }
+
+  private async endTurn({ status, answer, error }: Ending): Promise<Ending> {
+    const { session } = this;
+    try {
+      await session.refreshChangedFiles();
+      session.log.append({ type: 'turn_end', status, error });
+      return { status, answer, error };
+    } catch (fault) {
+      const ending = { status: status === 'cancelled' ? status : ('failed' as const), answer, error: error ?? messageOf(fault) };
+      session.transcript.endTurn(ending);
+      return ending;
+    }
+  }
+
+  /** Attaching a file from outside the roots grants reading it. */
+  private grantAttached({ attachments = [] }: UserInput): void {
+    const { log } = this.session;
+    for (const attachment of attachments) {
+      if (attachment.kind !== 'file' || !path.isAbsolute(attachment.path)) continue;
+      if (log.roots.some((root) => isInside(root, attachment.path))) continue;
+      log.append({ type: 'grant', grant: { kind: 'read', scope: 'chat', path: attachment.path } });
+    }
+  }
+
+  private takeQueued(wanted: (queued: Queued) => boolean): Queued[] {
+    const taken = this.queue.filter(wanted);
+    if (taken.length === 0) return taken;
+    this.queue = this.queue.filter((queued) => !taken.includes(queued));
+    this.session.notify('status');
+    return taken;
+  }
+
+  private sendQueued(): void {
+    const [next] = this.takeQueued((queued) => queued === this.queue[0]);
+    // If it cannot be stored, it goes back to where the user can see it.
+    if (next) this.send(next.input).catch(() => this.queue.unshift(next));
+  }
+}

@@ -1,0 +1,144 @@
+import { ProjectRules } from '../context/project-rules.js';
+import type { AgentEvent } from '../core/events.js';
+import { newId } from '../core/ids.js';
+import type { ModelState } from '../core/middleware.js';
+import type { ChatModel, ModelRequest } from '../core/model.js';
+import type { RunLineage } from '../core/run-context.js';
+import type { CallContext } from '../core/tool.js';
+import type { Plan } from '../planning/plan.js';
+import type { NoticeItem } from '../protocol/transcript.js';
+import type { Host } from '../workspace/host.js';
+import type { AssistantOptions } from './api.js';
+import type { Registry } from './assembly/registry.js';
+import { Workbench } from './assembly/workbench.js';
+import { Ledger } from './folds/ledger.js';
+import { Transcript } from './folds/transcript.js';
+import { latestPlan } from './folds/turns.js';
+import type { ChatLog } from './log/chat-log.js';
+import type { ChatRecord } from './log/records.js';
+import { Prompts } from './prompts.js';
+import { chatFolder, workspaceFolder } from './storage.js';
+
+export type Change = number | 'reset' | 'status';
+
+/** What the chats of one window share. */
+export interface Shared {
+  host: Host;
+  options: AssistantOptions;
+  registry: Registry;
+}
+
+const CHANGES_STATUS = new Set<ChatRecord['type']>(['turn', 'setting', 'usage', 'review', 'grant', 'rewind']);
+
+/** An open chat's log, kept in step with its folds, and the parts that its turns work with. */
+export class Session {
+  readonly ledger: Ledger;
+  transcript: Transcript;
+  readonly workbench: Workbench;
+  readonly rules: ProjectRules;
+  readonly prompts = new Prompts(() => this.notify('status'));
+  readonly changeListeners = new Set<(change: Change) => void>();
+  readonly eventListeners = new Set<(event: AgentEvent) => void>();
+  /** Why a run may only read, by its id. */
+  readonly readOnlyRuns = new Map<string, string>();
+  readonly plans = {
+    latest: () => latestPlan(this.log.live),
+    save: (plan: Plan) => this.log.append({ type: 'plan', plan }),
+  };
+  /** The main agent's latest context, and the latest request of any agent. */
+  context?: { state: Pick<ModelState, 'messages' | 'tools'>; window: number };
+  sent?: { model: ChatModel; request: ModelRequest };
+  changedFiles: string[] = [];
+  private readonly warned = new Set<string>();
+
+  constructor(
+    readonly id: string,
+    readonly log: ChatLog,
+    readonly shared: Shared,
+  ) {
+    const { host, options } = shared;
+    this.ledger = new Ledger(log.all);
+    this.transcript = this.foldTranscript();
+    log.onRecord((record) => this.fold(record));
+    this.workbench = new Workbench({
+      host,
+      roots: log.roots,
+      storage: { chat: chatFolder(host.home, id), workspace: workspaceFolder(host.home, log.roots) },
+      flags: options.grants,
+      chatGrants: { list: () => this.ledger.grants, add: (grant) => log.append({ type: 'grant', grant }) },
+      acceptsEdits: () => this.ledger.acceptsEdits,
+      readOnly: (run) => this.whyReadOnly(run),
+      onDecision: (call, decision) => log.append({ type: 'decision', ...placeOf(call), ...decision }),
+      onReview: ({ call, ...review }) => log.append({ type: 'review', ...placeOf(call), ...review }),
+    });
+    this.rules = new ProjectRules(this.workbench.services.files, (text) => this.warnOnce(text));
+  }
+
+  notify(change: Change): void {
+    for (const listener of this.changeListeners) listener(change);
+  }
+
+  publish(event: AgentEvent): void {
+    const notice = noticeIn(event);
+    if (notice) this.notice(notice, event.run);
+    this.transcript.stream(event);
+    for (const listener of this.eventListeners) listener(event);
+  }
+
+  notice(notice: NoticeItem['notice'], run?: string, id = newId()): void {
+    this.log.append({ type: 'notice', id, run, notice });
+  }
+
+  /** For a fault that is found again at every turn, such as a damaged skill file. */
+  warnOnce(text: string, run = ''): void {
+    if (this.warned.has(text)) return;
+    this.warned.add(text);
+    this.publish({ type: 'warning', text, run });
+  }
+
+  /** A sub-agent of a run that only reads only reads too. */
+  whyReadOnly(run: RunLineage | undefined): string | undefined {
+    return run && (this.readOnlyRuns.get(run.id) ?? this.whyReadOnly(run.parent));
+  }
+
+  async refreshChangedFiles(): Promise<void> {
+    const { checkpoints, services } = this.workbench;
+    this.changedFiles = (await checkpoints.changedFiles()).map((file) => services.files.display(file));
+    this.notify('status');
+  }
+
+  private foldTranscript(): Transcript {
+    return new Transcript(this.log.live, (change) => this.notify(change));
+  }
+
+  private fold(record: ChatRecord): void {
+    this.ledger.apply(record);
+    if (record.type === 'rewind') {
+      this.transcript = this.foldTranscript();
+      this.context = undefined;
+      this.notify('reset');
+    } else {
+      this.transcript.apply(record);
+    }
+    if (CHANGES_STATUS.has(record.type)) this.notify('status');
+  }
+}
+
+function placeOf(call: CallContext): { run: string; call: string } {
+  return { run: call.run.id, call: call.callId };
+}
+
+function noticeIn(event: AgentEvent): NoticeItem['notice'] | undefined {
+  switch (event.type) {
+    case 'retry': {
+      const { attempt, maxRetries, delayMs, error } = event;
+      return { type: 'retry', attempt, maxRetries, retryAt: Date.now() + delayMs, error };
+    }
+    case 'failover':
+      return { type: 'failover', model: event.model, error: event.error };
+    case 'warning':
+      return { type: 'warning', text: event.text };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,92 @@
+import { paragraphs } from '../context/skeleton.js';
+import type { Cancellation } from '../core/cancel.js';
+import { lastStep } from '../core/messages.js';
+import type { Middleware } from '../core/middleware.js';
+import { Board } from '../planning/plan.js';
+import { followPlan } from '../planning/plan-flow.js';
+import type { Request } from '../planning/stage.js';
+import { planTool } from '../planning/task-tools.js';
+import type { RunOutcome } from '../core/events.js';
+import { Crew } from './assembly/crew.js';
+import { requestFor } from './assembly/request.js';
+import { Toolbox } from './assembly/toolbox.js';
+import { chatStage } from './chat-stage.js';
+import { dialogueOf, renderDialogue } from './folds/dialogue.js';
+import { commandsRun, lastTurn, openChatStage } from './folds/turns.js';
+import { is, type RecordOf } from './log/records.js';
+import type { Session } from './session.js';
+import { StageDirector } from './stage-director.js';
+
+const CHAT_KEY = 'chat';
+const MAX_FACTS = 40;
+
+/** Plays the log's last turn to its end. What the log shows as done is not done again, so this also resumes. */
+export async function playTurn(
+  session: Session,
+  cancellation: Cancellation,
+  steering: Middleware,
+): Promise<Omit<RunOutcome, 'values'>> {
+  const last = lastTurn(session.log.live);
+  if (!last) throw new Error('This chat has no message yet. Send one first.');
+  const { turn, before } = last;
+  const settings = session.shared.host.settings();
+  const crew = new Crew(session, settings, await Toolbox.gather(session, cancellation.signal));
+  const director = new StageDirector(session, crew, cancellation, steering);
+  const history = renderDialogue(dialogueOf(before));
+  const request = await requestFor(turn, session.workbench, await crew.chatModel());
+
+  let goal = turn.text;
+  if (turn.mode !== 'plan') {
+    const open = openChatStage(before);
+    const listTools = crew.toolbox.listTools();
+    const stage = chatStage({ mode: turn.mode, history, request: open ? request : dated(request, turn), listTools, lastPlan: session.plans.latest });
+    const sameMode = before.filter(is('turn')).findLast(({ direct }) => !direct)?.mode === turn.mode;
+    const outcome = await (open ? director.append(CHAT_KEY, stage, open, sameMode) : director.run(CHAT_KEY, stage));
+    if (outcome.status !== 'completed' || !endedInPlan(session, director.recordOf(CHAT_KEY))) return outcome;
+    goal = outcome.answer;
+  }
+
+  const board = new Board(session.plans, { id: `plan-${turn.id}`, goal, status: 'drafting', tasks: [], round: 0 });
+  // After a resume, this makes the plan's card live again.
+  board.change({});
+  return followPlan({
+    board,
+    director,
+    request: dated(request, turn),
+    history,
+    maxParallelTasks: settings.maxParallelTasks,
+    awaitReply: (take) => session.prompts.wait(board.plan.id, take, cancellation.signal),
+    facts: () => factsOf(session, turn),
+    show: (markdown) => session.log.append({ type: 'report', markdown }),
+  });
+}
+
+/** A model has no clock. The date goes late in a new skeleton, where it costs no cached prefix. */
+function dated(request: Request, { at }: RecordOf<'turn'>): Request {
+  return { ...request, suffix: paragraphs(`Today is ${new Date(at).toDateString()}.`, request.suffix) };
+}
+
+function endedInPlan({ log }: Session, stage: RecordOf<'stage'> | undefined): boolean {
+  const results = lastStep(log.recall(stage?.run ?? '')?.messages ?? [])?.results;
+  return results?.findLast(({ final }) => final)?.name === planTool.name;
+}
+
+async function factsOf({ workbench, log, shared }: Session, turn: RecordOf<'turn'>): Promise<string> {
+  const { files } = workbench.services;
+  const changed = await workbench.checkpoints.changedFiles([turn.id]);
+  const problems = shared.host.diagnostics
+    ?.current()
+    .filter(({ path, severity }) => severity === 'error' && changed.includes(path))
+    .map(({ path, line, message }) => `${files.display(path)}:${line}: ${message}`);
+  return paragraphs(
+    listed('Files changed', changed.map((file) => files.display(file))),
+    listed('Commands run', commandsRun(lastTurn(log.live)?.since ?? [])),
+    problems && listed('Errors that the editor now reports in the changed files', problems),
+  );
+}
+
+function listed(title: string, facts: string[]): string {
+  if (facts.length === 0) return `${title}: none.`;
+  const count = facts.length > MAX_FACTS ? ` (the last ${MAX_FACTS} of ${facts.length})` : '';
+  return [`${title}${count}:`, ...facts.slice(-MAX_FACTS).map((fact) => `- ${fact}`)].join('\n');
+}

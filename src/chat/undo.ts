@@ -1,0 +1,33 @@
+import { memoryStore } from '../context/memory/store.js';
+import type { Restored } from '../workspace/checkpoints/index.js';
+import { is } from './log/records.js';
+import type { Session } from './session.js';
+
+/** Goes back to just before a turn. If the user declines to discard their later edits, nothing changes. */
+export async function restoreTurn(
+  session: Session,
+  turnId: string,
+  what: 'files' | 'conversation' | 'both',
+  signal: AbortSignal,
+): Promise<void> {
+  const { log, workbench } = session;
+  if (!log.live.filter(is('turn')).some(({ id }) => id === turnId)) throw new Error('That message is no longer in the chat.');
+  // A turn that has left the conversation may have left its changes in the files.
+  const turnIds = log.all.filter(is('turn')).map(({ id }) => id);
+  const later = turnIds.slice(turnIds.indexOf(turnId));
+  const restored = what === 'conversation' ? undefined : await workbench.checkpoints.restore(later, signal);
+  if (what !== 'files') log.append({ type: 'rewind', turn: turnId });
+  if (restored) await reportRestore(session, restored);
+}
+
+/** The notice takes the restore's id, by which it can be undone. */
+export async function reportRestore(session: Session, { id, files, missed }: Restored): Promise<void> {
+  session.notice({ type: 'restored', files, missed }, undefined, id);
+  await session.refreshChangedFiles();
+}
+
+export async function undoMemory({ transcript, workbench }: Session, itemId: string): Promise<void> {
+  const item = transcript.item(itemId);
+  if (item?.kind !== 'tool' || item.view?.kind !== 'memory') throw new Error('That is not a change to a memory.');
+  await workbench.services.use(memoryStore).undo(item.view);
+}
