@@ -111,7 +111,8 @@ export type ToolDescription = Pick<Tool, 'name' | 'family' | 'description' | 'pe
 /** What all chats of one window share. */
 export interface Assistant {
   readonly mcp: McpServers;
-  memory(): MemoryStore;
+  /** This workspace's memories, and the global ones. */
+  readonly memory: MemoryStore;
   listTools(): Promise<ToolDescription[]>;
   createAgent(options: AgentOptions): Promise<Agent>;
   /** Opens a stored chat or starts one. Throws if another window has it open. */

@@ -25,7 +25,7 @@ export function createAssistant(host: Host, options: AssistantOptions = {}): Ass
 
   return {
     mcp: registry.mcp,
-    memory: () => memoryStore({ host, storage: { workspace: workspaceFolder(host.home, host.roots()) } }),
+    get memory() { return memoryStore({ host, storage: { workspace: workspaceFolder(host.home, host.roots()) } }); },
     openChat,
     listChats: async (query) => (await import('./history.js')).listChats(host.home, host.roots(), query),
     async deleteChat(id) {
@@ -55,7 +55,9 @@ function openSession(shared: Shared, id: string): Session {
   const log = new ChatLog(chatFolder(host.home, id) + LOG_EXTENSION, host.roots());
   try {
     if (!belongsHere(log.roots, host.roots())) {
-      throw new Error(`The chat "${id}" belongs to ${log.roots.join(', ') || 'a window with no folder'}. Open it there, or start a new chat.`);
+      throw new Error(
+        `The chat "${id}" belongs to ${log.roots.join(', ') || 'a window with no folder'}. Open it there, or start a new chat.`,
+      );
     }
     const session = new Session(id, log, shared);
     if (log.damagedLines.length > 0) reportDamage(session);
@@ -70,6 +72,8 @@ function openSession(shared: Shared, id: string): Session {
 function reportDamage(session: Session): void {
   const { file, damagedLines, live } = session.log;
   const text = `This chat's log is damaged: ${damagedLines.length} line(s) of ${file} could not be read, the first being line ${damagedLines[0]}. They were skipped and left in the file, and the rest of the chat was loaded.`;
-  const told = live.some((record) => record.type === 'notice' && record.notice.type === 'warning' && record.notice.text === text);
+  const told = live.some(
+    (record) => record.type === 'notice' && record.notice.type === 'warning' && record.notice.text === text,
+  );
   if (!told) session.warnOnce(text);
 }

@@ -5,7 +5,8 @@ import { planTool } from '../planning/task-tools.js';
 import type { Mode } from '../protocol/transcript.js';
 import type { Tool } from '../core/tool.js';
 
-export const ASK_MODE = 'Ask mode only reads. To change files or run commands, the user must switch to Agent mode.';
+export const ASK_MODE =
+  'Ask mode only reads. To change files or run commands, the user must switch to Agent mode.';
 
 /** Where a request starts, and where most end. */
 export function chatStage(parts: {
@@ -26,7 +27,8 @@ export function chatStage(parts: {
     workspace() {
       const plan = parts.lastPlan();
       if (!plan?.tasks.length) return '';
-      const title = plan.status === 'list' ? 'Your task list' : `The last plan (${plan.status}), for "${plan.goal}"`;
+      const title =
+        plan.status === 'list' ? 'Your task list' : `The last plan (${plan.status}), for "${plan.goal}"`;
       return `${title}:\n${describeResults(plan.tasks)}`;
     },
     request: parts.request,

@@ -3,7 +3,6 @@ import { historyMessage, SKELETON_LENGTH } from '../context/skeleton.js';
 import { messageOf } from '../core/errors.js';
 import type { Message } from '../core/messages.js';
 import { summariser } from './assembly/chat-middleware.js';
-import { Models } from './assembly/models.js';
 import { dialogueOf, renderDialogue } from './folds/dialogue.js';
 import { openChatStage } from './folds/turns.js';
 import type { Session } from './session.js';
@@ -14,7 +13,7 @@ export async function compactNow(session: Session, signal: AbortSignal): Promise
   const older = olderMessages(session);
   if (older.length === 0) throw new Error('There is nothing to compact yet.');
   const settings = shared.host.settings();
-  const model = await new Models(shared.host, settings, shared.options).chosen(session.ledger.model);
+  const model = await session.models.chosen(session.ledger.model);
   const ask = summariser(session, { model, retry: settings.retry, signal });
   const text = await summarise(older, '', model.contextWindow, ask).catch((error: unknown) => {
     throw new Error(`The chat was not compacted, and is as it was. ${messageOf(error)}`, { cause: error });
@@ -22,7 +21,11 @@ export async function compactNow(session: Session, signal: AbortSignal): Promise
   log.append({ type: 'summary', text, whole: true });
   session.notice({ type: 'compacted' });
   const { state, window } = session.context ?? {};
-  if (state && window) session.context = { window, state: { ...state, messages: [...state.messages.slice(0, 1), historyMessage(text)] } };
+  if (state && window)
+    session.context = {
+      window,
+      state: { ...state, messages: [...state.messages.slice(0, 1), historyMessage(text)] },
+    };
 }
 
 function olderMessages({ log }: Session): Message[] {

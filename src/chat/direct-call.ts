@@ -16,7 +16,12 @@ import type { Session } from './session.js';
 const DEFAULT_WINDOW = 128_000;
 
 /** Runs one tool as a run with no model steps, so it passes all that a model's call would. */
-export async function callDirectly(session: Session, name: string, args: unknown, cancellation: Cancellation): Promise<ToolResult> {
+export async function callDirectly(
+  session: Session,
+  name: string,
+  args: unknown,
+  cancellation: Cancellation,
+): Promise<ToolResult> {
   const withMcp = name.startsWith('mcp__') || name === 'tool_search' || name === 'agent_tool';
   const { crew, model, tools } = await equipment(session, cancellation.signal, withMcp);
   const { allowedTools, toolExecution } = crew.settings;
@@ -61,8 +66,20 @@ async function equipment(
   const settings = session.shared.host.settings();
   const crew = new Crew(session, settings, await Toolbox.gather(session, signal, { withMcp }));
   const { contextWindow = DEFAULT_WINDOW, vision = true } = settings.models[0] ?? {};
-  const model: ChatModel = { name: 'none', contextWindow, vision, stream: () => Promise.reject(new Error('A direct call has no model.')) };
-  const ownTools = [planTool, ...crew.toolbox.listTools(), ...(settings.think ? [] : [{ ...think, unlisted: true }])];
-  const limits = { readOnly: session.ledger.mode === 'agent' ? undefined : ASK_MODE, allowedTools: settings.allowedTools.length > 0 ? settings.allowedTools : undefined };
+  const model: ChatModel = {
+    name: 'none',
+    contextWindow,
+    vision,
+    stream: () => Promise.reject(new Error('A direct call has no model.')),
+  };
+  const ownTools = [
+    planTool,
+    ...crew.toolbox.listTools(),
+    ...(settings.think ? [] : [{ ...think, unlisted: true }]),
+  ];
+  const limits = {
+    readOnly: session.ledger.mode === 'agent' ? undefined : ASK_MODE,
+    allowedTools: settings.allowedTools.length > 0 ? settings.allowedTools : undefined,
+  };
   return { crew, model, tools: crew.toolsFor({ ownTools, ...limits }, model, false) };
 }

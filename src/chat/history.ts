@@ -42,7 +42,11 @@ export async function deleteChat(home: string, id: string): Promise<void> {
   }
 }
 
-async function summarise(file: string, roots: readonly string[], query: string): Promise<Omit<ChatSummary, 'id'> | undefined> {
+async function summarise(
+  file: string,
+  roots: readonly string[],
+  query: string,
+): Promise<Omit<ChatSummary, 'id'> | undefined> {
   const header = parseHeader(await firstLine(file));
   if (header && !belongsHere(header.roots, roots)) return undefined;
   const [bytes, { mtimeMs: updatedAt }] = await Promise.all([readFile(file), stat(file)]);
@@ -68,5 +72,7 @@ async function firstLine(file: string): Promise<string> {
 function around(text: string, query: string): string | undefined {
   const at = text.toLowerCase().indexOf(query.toLowerCase());
   if (at === -1) return undefined;
-  return text.slice(Math.max(0, at - EXCERPT_MARGIN), at + query.length + EXCERPT_MARGIN).replace(/\s+/g, ' ');
+  return text
+    .slice(Math.max(0, at - EXCERPT_MARGIN), at + query.length + EXCERPT_MARGIN)
+    .replace(/\s+/g, ' ');
 }

@@ -43,8 +43,12 @@ export class OpenChat implements Chat {
   status(): ChatStatus {
     const { id, ledger, prompts, context, changedFiles } = this.session;
     const { title, mode, model, acceptsEdits, spend } = ledger;
-    const turn = this.busy ? this.items.slice(this.items.findLastIndex(({ kind }) => kind === 'end') + 1) : [];
-    const reviewing = turn.some((item) => item.kind === 'review' && item.files.some(({ status }) => status === 'pending'));
+    const turn = this.busy
+      ? this.items.slice(this.items.findLastIndex(({ kind }) => kind === 'end') + 1)
+      : [];
+    const reviewing = turn.some(
+      (item) => item.kind === 'review' && item.files.some(({ status }) => status === 'pending'),
+    );
     return {
       ...{ id, title, mode, model, acceptsEdits, spend, changedFiles },
       running: this.busy !== undefined,
@@ -71,7 +75,8 @@ export class OpenChat implements Chat {
       const { log, workbench } = this.session;
       const { turn } = lastTurn(log.live) ?? {};
       const end = this.items.findLast((item) => item.kind === 'end');
-      if (!turn || turn.direct || end?.status === 'completed') throw new Error('This chat has no unfinished turn. Send a message.');
+      if (!turn || turn.direct || end?.status === 'completed')
+        throw new Error('This chat has no unfinished turn. Send a message.');
       log.append({ type: 'turn_resume' });
       workbench.checkpoints.beginTurn(turn.id);
     });
@@ -145,7 +150,9 @@ export class OpenChat implements Chat {
 
   undoRestore(noticeItemId: string): Promise<void> {
     const { session } = this;
-    return this.exclusively(async ({ signal }) => reportRestore(session, await session.workbench.checkpoints.undoRestore(noticeItemId, signal)));
+    return this.exclusively(async ({ signal }) =>
+      reportRestore(session, await session.workbench.checkpoints.undoRestore(noticeItemId, signal)),
+    );
   }
 
   originalText(file: string): Promise<string> {
@@ -155,7 +162,9 @@ export class OpenChat implements Chat {
 
   revertFile(file: string): Promise<void> {
     const { checkpoints, services } = this.session.workbench;
-    return this.exclusively(async ({ signal }) => reportRestore(this.session, await checkpoints.revertFile(services.files.resolve(file), signal)));
+    return this.exclusively(async ({ signal }) =>
+      reportRestore(this.session, await checkpoints.revertFile(services.files.resolve(file), signal)),
+    );
   }
 
   undoMemory(toolItemId: string): Promise<void> {
@@ -204,12 +213,15 @@ export class OpenChat implements Chat {
       const steer = steering(session, () => this.takeQueued(({ steers }) => steers));
       return this.endTurn(
         await playTurn(session, cancellation, steer).catch((error: unknown): Ending =>
-          cancellation.signal.aborted ? { status: 'cancelled', answer: '' } : { status: 'failed', answer: '', error: messageOf(error) },
+          cancellation.signal.aborted
+            ? { status: 'cancelled', answer: '' }
+            : { status: 'failed', answer: '', error: messageOf(error) },
         ),
       );
     });
     // After Stop or a failure the queue waits, so that nothing starts which the user did not expect.
     if (ending.status === 'completed') this.sendQueued();
+    if (ending.status === 'failed') session.models.forget();
     return ending;
   }
 
@@ -217,7 +229,16 @@ export class OpenChat implements Chat {
     const { log, ledger, workbench } = this.session;
     const { text, attachments = [], editorState } = input;
     const id = newId();
-    log.append({ type: 'turn', id, text, attachments, editorState, mode: ledger.mode, at: Date.now(), direct });
+    log.append({
+      type: 'turn',
+      id,
+      text,
+      attachments,
+      editorState,
+      mode: ledger.mode,
+      at: Date.now(),
+      direct,
+    });
     workbench.checkpoints.beginTurn(id);
     this.grantAttached(input);
   }
@@ -229,7 +250,11 @@ export class OpenChat implements Chat {
       session.log.append({ type: 'turn_end', status, error });
       return { status, answer, error };
     } catch (fault) {
-      const ending = { status: status === 'cancelled' ? status : ('failed' as const), answer, error: error ?? messageOf(fault) };
+      const ending = {
+        status: status === 'cancelled' ? status : ('failed' as const),
+        answer,
+        error: error ?? messageOf(fault),
+      };
       session.transcript.endTurn(ending);
       return ending;
     }

@@ -9,6 +9,7 @@ import type { Plan } from '../planning/plan.js';
 import type { NoticeItem } from '../protocol/transcript.js';
 import type { Host } from '../workspace/host.js';
 import type { AssistantOptions } from './api.js';
+import { Models } from './assembly/models.js';
 import type { Registry } from './assembly/registry.js';
 import { Workbench } from './assembly/workbench.js';
 import { Ledger } from './folds/ledger.js';
@@ -35,6 +36,7 @@ export class Session {
   readonly ledger: Ledger;
   transcript: Transcript;
   readonly workbench: Workbench;
+  readonly models: Models;
   readonly rules: ProjectRules;
   readonly prompts = new Prompts(() => this.notify('status'));
   readonly changeListeners = new Set<(change: Change) => void>();
@@ -57,6 +59,7 @@ export class Session {
     readonly shared: Shared,
   ) {
     const { host, options } = shared;
+    this.models = new Models(host, options);
     this.ledger = new Ledger(log.all);
     this.transcript = this.foldTranscript();
     log.onRecord((record) => this.fold(record));

@@ -46,7 +46,11 @@ export class StageDirector implements Director {
 
   correct(key: string, stage: Stage, text: string): Promise<RunOutcome> {
     const of = this.recordOf(key);
-    return this.start(`${key}, corrected`, stage, of && { of, keepsInstruction: true, input: async () => [correction(text)] });
+    return this.start(
+      `${key}, corrected`,
+      stage,
+      of && { of, keepsInstruction: true, input: async () => [correction(text)] },
+    );
   }
 
   /** Appends the request to an earlier turn's context, so that the provider's cache still holds. */
@@ -60,12 +64,17 @@ export class StageDirector implements Director {
   }
 
   recordOf(key: string): RecordOf<'stage'> | undefined {
-    return lastTurn(this.session.log.live)?.since.filter(is('stage')).findLast((record) => record.key === key);
+    return lastTurn(this.session.log.live)
+      ?.since.filter(is('stage'))
+      .findLast((record) => record.key === key);
   }
 
   private async start(key: string, stage: Stage, sequel?: Sequel): Promise<RunOutcome> {
     const { log } = this.session;
-    const { config, opening, preload } = await this.crew.assemble(stage, stage.name === 'deliver' ? [] : [this.steering]);
+    const { config, opening, preload } = await this.crew.assemble(
+      stage,
+      stage.name === 'deliver' ? [] : [this.steering],
+    );
     const earlier = this.recordOf(key);
     if (earlier && this.hasOpened(earlier)) {
       const runner = new Runner({ ...config, instruction: earlier.instruction }, log);

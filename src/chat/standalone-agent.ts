@@ -9,17 +9,22 @@ import { Toolbox } from './assembly/toolbox.js';
 import type { Session } from './session.js';
 
 /** An agent for another extension. Its session never has a turn, so it stays out of the user's history. */
-export async function standaloneAgent(session: Session, options: AgentOptions, onDispose: () => void): Promise<Agent> {
+export async function standaloneAgent(
+  session: Session,
+  options: AgentOptions,
+  onDispose: () => void,
+): Promise<Agent> {
   const { tools: wanted = [], middleware = [] } = options;
   const lifetime = new AbortController();
   const settings = session.shared.host.settings();
   const withMcp = wanted.some((tool) => typeof tool === 'string' && tool.startsWith('mcp__'));
   const crew = new Crew(session, settings, await Toolbox.gather(session, lifetime.signal, { withMcp }));
-  const model = typeof options.model === 'object' ? options.model : await crew.models.get(options.model);
+  const model = typeof options.model === 'object' ? options.model : await session.models.get(options.model);
   const known = crew.toolsFor({ allowedTools: options.allowedTools?.slice() }, model, true);
   const named = (name: string): Tool => {
     const tool = known.find((each) => each.name === name);
-    if (!tool) throw new Error(`There is no tool named "${name}". The tool reference lists the built-in ones.`);
+    if (!tool)
+      throw new Error(`There is no tool named "${name}". The tool reference lists the built-in ones.`);
     return { ...tool, deferred: false };
   };
   const config: AgentConfig = {
@@ -31,7 +36,8 @@ export async function standaloneAgent(session: Session, options: AgentOptions, o
     middleware: crew.guarded(model.contextWindow, middleware),
   };
   const runner = new Runner(config, memoryJournal());
-  const signalFor = (own?: AbortSignal): AbortSignal => (own ? AbortSignal.any([own, lifetime.signal]) : lifetime.signal);
+  const signalFor = (own?: AbortSignal): AbortSignal =>
+    own ? AbortSignal.any([own, lifetime.signal]) : lifetime.signal;
   return {
     query: (text, run) => runner.query(text, { ...run, signal: signalFor(run?.signal) }),
     run: (messages, run) => runner.run(messages, { ...run, signal: signalFor(run?.signal) }),

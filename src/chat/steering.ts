@@ -24,7 +24,12 @@ export function steering(session: Session, takeQueued: () => Queued[]): Middlewa
         session.log.append({ type: 'steer', id, text: input.text, attachments: input.attachments ?? [] });
         try {
           const { suffix = '', images } = await requestFor(input, session.workbench, model);
-          given.push({ role: 'user', content: suffix, images: images?.length ? images : undefined, steering: true });
+          given.push({
+            role: 'user',
+            content: suffix,
+            images: images?.length ? images : undefined,
+            steering: true,
+          });
         } catch (error) {
           session.publish({ type: 'warning', text: messageOf(error), run });
         }

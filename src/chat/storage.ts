@@ -11,14 +11,21 @@ export function chatsFolder(home: string): string {
 /** A chat's own files; its log is this path with an extension. */
 export function chatFolder(home: string, id: string): string {
   if (!/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,79}$/u.test(id) || id.includes(LOG_EXTENSION)) {
-    throw new Error(`"${id}" cannot be a chat's id. Use up to 80 letters, digits, dots, hyphens and underscores.`);
+    throw new Error(
+      `"${id}" cannot be a chat's id. Use up to 80 letters, digits, dots, hyphens and underscores.`,
+    );
   }
   return path.join(chatsFolder(home), id);
 }
 
 /** Named after the first root alone, so that adding a folder to a workspace keeps its memories and grants. */
 export function workspaceFolder(home: string, [root = '']: readonly string[]): string {
-  const name = path.basename(root).replace(/[^\w-]/g, '').slice(0, 32).toLowerCase() || 'workspace';
+  const name =
+    path
+      .basename(root)
+      .replace(/[^\w-]/g, '')
+      .slice(0, 32)
+      .toLowerCase() || 'workspace';
   return path.join(home, 'workspaces', `${name}-${fingerprint(root && pathKey(root))}`);
 }
 

@@ -39,14 +39,28 @@ export async function playTurn(
   if (turn.mode !== 'plan') {
     const open = openChatStage(before);
     const listTools = crew.toolbox.listTools();
-    const stage = chatStage({ mode: turn.mode, history, request: open ? request : dated(request, turn), listTools, lastPlan: session.plans.latest });
+    const stage = chatStage({
+      mode: turn.mode,
+      history,
+      request: open ? request : dated(request, turn),
+      listTools,
+      lastPlan: session.plans.latest,
+    });
     const sameMode = before.filter(is('turn')).findLast(({ direct }) => !direct)?.mode === turn.mode;
-    const outcome = await (open ? director.append(CHAT_KEY, stage, open, sameMode) : director.run(CHAT_KEY, stage));
+    const outcome = await (open
+      ? director.append(CHAT_KEY, stage, open, sameMode)
+      : director.run(CHAT_KEY, stage));
     if (outcome.status !== 'completed' || !endedInPlan(session, director.recordOf(CHAT_KEY))) return outcome;
     goal = outcome.answer;
   }
 
-  const board = new Board(session.plans, { id: `plan-${turn.id}`, goal, status: 'drafting', tasks: [], round: 0 });
+  const board = new Board(session.plans, {
+    id: `plan-${turn.id}`,
+    goal,
+    status: 'drafting',
+    tasks: [],
+    round: 0,
+  });
   // After a resume, this makes the plan's card live again.
   board.change({});
   return followPlan({
@@ -79,7 +93,10 @@ async function factsOf({ workbench, log, shared }: Session, turn: RecordOf<'turn
     .filter(({ path, severity }) => severity === 'error' && changed.includes(path))
     .map(({ path, line, message }) => `${files.display(path)}:${line}: ${message}`);
   return paragraphs(
-    listed('Files changed', changed.map((file) => files.display(file))),
+    listed(
+      'Files changed',
+      changed.map((file) => files.display(file)),
+    ),
     listed('Commands run', commandsRun(lastTurn(log.live)?.since ?? [])),
     problems && listed('Errors that the editor now reports in the changed files', problems),
   );

@@ -11,7 +11,8 @@ export async function restoreTurn(
   signal: AbortSignal,
 ): Promise<void> {
   const { log, workbench } = session;
-  if (!log.live.filter(is('turn')).some(({ id }) => id === turnId)) throw new Error('That message is no longer in the chat.');
+  if (!log.live.filter(is('turn')).some(({ id }) => id === turnId))
+    throw new Error('That message is no longer in the chat.');
   // A turn that has left the conversation may have left its changes in the files.
   const turnIds = log.all.filter(is('turn')).map(({ id }) => id);
   const later = turnIds.slice(turnIds.indexOf(turnId));
@@ -28,6 +29,7 @@ export async function reportRestore(session: Session, { id, files, missed }: Res
 
 export async function undoMemory({ transcript, workbench }: Session, itemId: string): Promise<void> {
   const item = transcript.item(itemId);
-  if (item?.kind !== 'tool' || item.view?.kind !== 'memory') throw new Error('That is not a change to a memory.');
+  if (item?.kind !== 'tool' || item.view?.kind !== 'memory')
+    throw new Error('That is not a change to a memory.');
   await workbench.services.use(memoryStore).undo(item.view);
 }

@@ -5,9 +5,15 @@ const REPEATS_TO_CORRECT = 3;
 const REPEATS_TO_END = 5;
 const CORRECTIONS_TO_END = 3;
 
-/** Corrects a model that repeats itself, and ends a run that corrections do not help. */
+/** Corrects a model that says nothing or repeats itself, and ends a run that corrections do not help. */
 export const loopGuard: Middleware = {
   name: 'loop-guard',
+  afterModel(state) {
+    const reply = state.messages.at(-1);
+    if (reply?.role !== 'assistant' || reply.content.trim() || reply.toolCalls?.length) return;
+    const advice = 'Your reply was empty. Call a tool, or answer in text.';
+    return { ...state, messages: [...state.messages, correction(advice)] };
+  },
   beforeModel(state, { step }) {
     // Only this run's own steps count, so that Retry gets a fresh chance.
     const steps = recentSteps(state.messages, Math.min(step - 1, REPEATS_TO_END));

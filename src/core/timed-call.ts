@@ -23,7 +23,10 @@ export class TimedCall {
     this.context = { ...outer, untimed, gather: () => untimed(() => outer.gather()) };
   }
 
-  async attempt(start: () => Promise<ToolResult>, { name, timeoutMs, windsDown }: Limits): Promise<ToolResult> {
+  async attempt(
+    start: () => Promise<ToolResult>,
+    { name, timeoutMs, windsDown }: Limits,
+  ): Promise<ToolResult> {
     const stopped = this.outer.signal;
     stopped.throwIfAborted();
     const controller = new AbortController();
@@ -39,7 +42,8 @@ export class TimedCall {
     } catch (error) {
       if (!signal.aborted || !windsDown) throw error;
       const late = await within(WIND_DOWN_MS, work);
-      if (!late) throw new Error(`${messageOf(error)} The call may have done part of its work.`, { cause: error });
+      if (!late)
+        throw new Error(`${messageOf(error)} The call may have done part of its work.`, { cause: error });
       return stopped.aborted ? late : { ...late, ok: false, text: `${messageOf(error)}\n${late.text}` };
     } finally {
       clock.stop();

@@ -54,7 +54,11 @@ export class ToolManager {
       const tool = this.tools.get(call.name);
       if (!tool) throw new Error(this.unknownTool(call.name));
       const { args, ignored } = await checkArguments(call, tool);
-      const result = await this.wrapped({ id: call.id, name: call.name, args, tool }, new TimedCall(context), 0);
+      const result = await this.wrapped(
+        { id: call.id, name: call.name, args, tool },
+        new TimedCall(context),
+        0,
+      );
       if (ignored.length === 0 || tool.returnDirectly) return result;
       return {
         ...result,
@@ -111,4 +115,3 @@ function asResult(value: unknown): ToolResult {
   if (typeof (value as ToolResult | undefined)?.text === 'string') return value as ToolResult;
   return { text: JSON.stringify(value) ?? '', data: value };
 }
-

@@ -17,9 +17,12 @@ const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macOS'
 export async function workspaceText(session: Session, stage: Stage, window: number): Promise<string> {
   if (!stage.catalogue) return stage.workspace();
   const { roots } = session.log;
-  const where = roots.length > 0 ? `Roots: ${roots.join(', ')}` : 'No folder is open, so there are no files to work on.';
+  const where =
+    roots.length > 0 ? `Roots: ${roots.join(', ')}` : 'No folder is open, so there are no files to work on.';
   const system = `OS: ${SYSTEM_NAMES[process.platform] ?? os.type()}. Shell: ${describeShell()}.`;
-  return paragraphs(`${where}\n${system}`, await session.rules.ofRoots(window), stage.workspace());
+  const databases = Object.keys(session.shared.host.settings().databases);
+  const saved = databases.length > 0 ? `\nSaved databases: ${databases.join(', ')}` : '';
+  return paragraphs(`${where}\n${system}${saved}`, await session.rules.ofRoots(window), stage.workspace());
 }
 
 /** Adds the memories that bear on a request, less those that the context holds already. */
@@ -29,7 +32,9 @@ export async function withMemory(
   context: readonly Message[],
   window: number,
 ): Promise<RequestParts> {
-  const { entries, warnings } = await session.workbench.services.use(memoryStore).relevant(request.topic, MEMORIES);
+  const { entries, warnings } = await session.workbench.services
+    .use(memoryStore)
+    .relevant(request.topic, MEMORIES);
   for (const warning of warnings) session.warnOnce(warning);
   const lines = entries
     .map(({ id, content }) => `- [${id}] ${clipToTokens(content, window * MEMORY_SHARE)}`)
@@ -40,6 +45,8 @@ export async function withMemory(
 export function skillList(skills: readonly Skill[], window: number): string {
   if (skills.length === 0) return '';
   const tokens = Math.max((window * SKILLS_SHARE) / skills.length, 12);
-  const lines = skills.map(({ name, description }) => `- ${name}: ${clipToTokens(description, tokens).replace(/\s+/g, ' ')}`);
+  const lines = skills.map(
+    ({ name, description }) => `- ${name}: ${clipToTokens(description, tokens).replace(/\s+/g, ' ')}`,
+  );
   return ['Skills. When one fits the task, first call load_skill(name):', ...lines].join('\n');
 }

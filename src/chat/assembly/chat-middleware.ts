@@ -45,12 +45,19 @@ export function gauges(session: Session): Middleware {
 }
 
 /** Asks for a summary. It is paid for like any request, but is no part of a run. */
-export function summariser({ log }: Session, { model, retry, signal }: Pick<StepContext, 'model' | 'retry' | 'signal'>): Ask {
+export function summariser(
+  { log }: Session,
+  { model, retry, signal }: Pick<StepContext, 'model' | 'retry' | 'signal'>,
+): Ask {
   return async (messages) => {
-    const { message, usage } = await withRetry(() => model.stream({ messages, tools: [] }, { signal }), retry, {
-      signal,
-      emit() {},
-    });
+    const { message, usage } = await withRetry(
+      () => model.stream({ messages, tools: [] }, { signal }),
+      retry,
+      {
+        signal,
+        emit() {},
+      },
+    );
     if (usage) log.append({ type: 'usage', run: 'summary', model: model.name, usage });
     return message.content;
   };

@@ -15,7 +15,6 @@ import type { Session } from '../session.js';
 import { skillList, withMemory, workspaceText } from './briefing.js';
 import { toolsForFilesIn } from './built-in-tools.js';
 import { gauges, readOnly, spendingLimit, summariser } from './chat-middleware.js';
-import { Models } from './models.js';
 import { forReadOnlyRun } from './read-only.js';
 import type { Toolbox } from './toolbox.js';
 
@@ -29,32 +28,38 @@ export interface Assembled {
 
 /** Assembles the agents of one turn: a stage's model, tools, prompt and middleware. */
 export class Crew {
-  readonly models: Models;
-
   constructor(
     private readonly session: Session,
     readonly settings: Settings,
     readonly toolbox: Toolbox,
   ) {
-    this.models = new Models(session.shared.host, settings, session.shared.options);
+    
   }
 
   chatModel(): Promise<ChatModel> {
-    return this.models.chosen(this.session.ledger.model);
+    return this.session.models.chosen(this.session.ledger.model);
   }
 
   async assemble(stage: Stage, extra: Middleware[] = []): Promise<Assembled> {
     const { session, settings } = this;
-    const model = await (stage.model ? this.models.get(stage.model) : this.chatModel());
+    const model = await (stage.model ? session.models.get(stage.model) : this.chatModel());
     const window = model.contextWindow;
-    const allowedTools = narrower(settings.allowedTools.length > 0 ? settings.allowedTools : undefined, stage.allowedTools);
+    const allowedTools = narrower(
+      settings.allowedTools.length > 0 ? settings.allowedTools : undefined,
+      stage.allowedTools,
+    );
     const tools = stage.catalogue ? this.toolsFor({ ...stage, allowedTools }, model, true) : [];
-    const preload = [...(stage.preload ?? []), ...toolsForFilesIn(stage.request.suffix ?? stage.request.topic)];
-    const unsent = tools.filter((tool) => tool.deferred && !tool.unlisted && !allowedTools && !preload.includes(tool.name));
-    const hasSkills = tools.some(({ name }) => name === 'load_skill' && (allowedTools?.includes(name) ?? true));
+    const skills = this.toolbox.skills.length > 0 && (allowedTools?.includes('load_skill') ?? true) && tools.length > 0;
+ const preload = [...(stage.preload ?? []), ...(skills ? ['load_skill'] : []),,
+      ...toolsForFilesIn(stage.request.suffix ?? stage.request.topic),
+    ];
+    const unsent = tools.filter(
+      (tool) => tool.deferred && !tool.unlisted && !allowedTools && !preload.includes(tool.name),
+    );
+    
     const system = systemText({
       skipsBasePrompt: stage.skipsBasePrompt,
-      prompt: paragraphs(stage.prompt, hasSkills && skillList(this.toolbox.skills, window)),
+      prompt: paragraphs(stage.prompt, skills && skillList(this.toolbox.skills, window)),
       catalogue: catalogue(unsent, stage.catalogue ?? 'lite'),
     });
     const config: AgentConfig = {
@@ -67,7 +72,7 @@ export class Crew {
       maxIterations: settings.maxIterations,
       toolExecution: settings.toolExecution,
       retry: settings.retry,
-      failover: this.models.failover(model),
+      failover: session.models.failover(model),
       middleware: this.middlewareFor(stage, window, extra),
     };
     const open = async (): Promise<Message[]> => {
@@ -82,7 +87,9 @@ export class Crew {
 
   toolsFor(stage: Caller & Pick<Stage, 'ownTools'>, model: ChatModel, inRun: boolean): Tool[] {
     const { ownTools = [], readOnly: reason } = stage;
-    const common = this.toolbox.tools({ settings: this.settings, model, inRun }, (child, call) => this.delegate(stage, child, call));
+    const common = this.toolbox.tools({ settings: this.settings, model, inRun }, (child, call) =>
+      this.delegate(stage, child, call),
+    );
     const tools = [...common, ...ownTools];
     return reason ? tools.map((tool) => forReadOnlyRun(tool, reason)) : tools;
   }
@@ -104,7 +111,8 @@ export class Crew {
         ask: (step) => summariser(session, step),
         workspace: async () => {
           await session.refreshChangedFiles();
-          const changed = session.changedFiles.length > 0 && `Files changed so far: ${session.changedFiles.join(', ')}`;
+          const changed =
+            session.changedFiles.length > 0 && `Files changed so far: ${session.changedFiles.join(', ')}`;
           return paragraphs(await workspaceText(session, stage, window), changed);
         },
         onCompacted: ({ id }, text) => {
@@ -118,7 +126,11 @@ export class Crew {
   }
 
   private async delegate(caller: Caller, child: Stage, call: CallContext): Promise<ToolResult> {
-    const { config, opening: open, preload } = await this.assemble({
+    const {
+      config,
+      opening: open,
+      preload,
+    } = await this.assemble({
       ...child,
       model: child.model ?? caller.model,
       readOnly: caller.readOnly ?? child.readOnly,

@@ -5,27 +5,38 @@ import type { Host } from '../../workspace/host.js';
 import type { Settings } from '../../workspace/settings.js';
 import type { AssistantOptions } from '../api.js';
 
-/** Makes models by their names in `tiller.models`, each once. It lasts one turn, so a changed key is picked up. */
+/** Makes models by their names in `tiller.models`, each once: a model learns its server's quirks and real window. */
 export class Models {
   private readonly made = new Map<string, Promise<ChatModel>>();
 
   constructor(
     private readonly host: Host,
-    private readonly settings: Settings,
     private readonly options: AssistantOptions,
   ) {}
 
+  private get settings(): Settings {
+    return this.host.settings();
+  }
+
+  /** After a failure, so that Retry picks up a new key. */
+  forget(): void {
+    this.made.clear();
+  }
+
   /** The first in the list if no name is given. */
   async get(name = this.settings.models[0]?.name): Promise<ChatModel> {
-    if (name === undefined) throw new Error('No model is set up. Run "Tiller: Set up a model", then press Retry.');
+    if (name === undefined)
+      throw new Error('No model is set up. Run "Tiller: Set up a model", then press Retry.');
     const profile = this.settings.models.find((each) => each.name === name);
     if (!profile) {
       const names = this.settings.models.map((each) => each.name).join(', ');
       throw new Error(`There is no model named "${name}" in tiller.models. Use one of: ${names}.`);
     }
     const { editorModel } = this.options;
-    const model = this.made.get(name) ?? (profile.api === 'vscode' && editorModel ? editorModel(profile) : createModel(profile, this.host));
-    this.made.set(name, model);
+    const key = JSON.stringify(profile);
+ const model = this.made.get(key) ??
+      (profile.api === 'vscode' && editorModel ? editorModel(profile) : createModel(profile, this.host));
+    this.made.set(key, model);
     return model;
   }
 

@@ -7,7 +7,8 @@ const HARMLESS = new Set(['human_in_loop', 'generate_chart', 'bibtex_generate'])
 
 /** A tool as a run that only reads has it. One that is not listed is still refused by name, with the reason. */
 export function forReadOnlyRun(tool: Tool, reason: string): Tool {
-  if (WITHHELD.has(tool.name)) return { ...tool, unlisted: true, execute: () => ({ ok: false, text: `Denied: ${reason}` }) };
+  if (WITHHELD.has(tool.name))
+    return { ...tool, unlisted: true, execute: () => ({ ok: false, text: `Denied: ${reason}` }) };
   const onlyReads = (tool.permissions ?? []).every((need) => need === 'read' || need === 'network');
   return onlyReads || HARMLESS.has(tool.name) ? tool : { ...tool, unlisted: true };
 }

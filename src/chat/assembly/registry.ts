@@ -5,7 +5,8 @@ import { McpServers } from '../../tools/mcp/servers.js';
 import type { Host } from '../../workspace/host.js';
 import { BUILT_IN_TOOLS } from './built-in-tools.js';
 
-const AGENT_TOOL_NAMES = 'final_answer think tool_search human_in_loop agent_tool plan create_task update_task list_tasks';
+const AGENT_TOOL_NAMES =
+  'final_answer think tool_search human_in_loop agent_tool plan create_task update_task list_tasks';
 
 /** What other extensions and MCP servers add to every chat of a window. */
 export class Registry {
@@ -20,10 +21,16 @@ export class Registry {
 
   addTool(tool: Tool): () => void {
     if (!/^[\w-]{1,64}$/.test(tool.name)) {
-      throw new Error(`Providers refuse the tool name "${tool.name}". Use up to 64 letters, digits, _ and -.`);
+      throw new Error(
+        `Providers refuse the tool name "${tool.name}". Use up to 64 letters, digits, _ and -.`,
+      );
     }
-    const taken = [...AGENT_TOOL_NAMES.split(' '), ...[...BUILT_IN_TOOLS, ...this.tools].map(({ name }) => name)];
-    if (taken.includes(tool.name)) throw new Error(`There is a tool named "${tool.name}" already. Choose another name.`);
+    const taken = [
+      ...AGENT_TOOL_NAMES.split(' '),
+      ...[...BUILT_IN_TOOLS, ...this.tools].map(({ name }) => name),
+    ];
+    if (taken.includes(tool.name))
+      throw new Error(`There is a tool named "${tool.name}" already. Choose another name.`);
     return enlist(this.tools, tool);
   }
 }

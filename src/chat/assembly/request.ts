@@ -3,8 +3,10 @@ import { paragraphs } from '../../context/skeleton.js';
 import { clipToTokens, estimateText } from '../../context/tokens.js';
 import { messageOf } from '../../core/errors.js';
 import type { ChatModel } from '../../core/model.js';
+import { withheldByRules } from '../../permissions/withheld.js';
 import type { Request } from '../../planning/stage.js';
 import type { Attachment } from '../../protocol/transcript.js';
+import { seenTexts } from '../../tools/files/seen-texts.js';
 import { isSecretPath } from '../../workspace/secret-paths.js';
 import type { UserInput } from '../api.js';
 import { fileTypeOf } from './built-in-tools.js';
@@ -25,14 +27,21 @@ export async function requestFor(input: UserInput, workbench: Workbench, model: 
     );
   }
   const tokens = (contextWindow * ATTACHMENTS_SHARE) / attachments.length;
-  const attached = await Promise.all(attachments.map((attachment) => render(attachment, tokens, workbench, model)));
+  const attached = await Promise.all(
+    attachments.map((attachment) => render(attachment, tokens, workbench, model)),
+  );
   const images = attachments.flatMap((part) =>
     part.kind === 'image' && model.vision ? { mediaType: part.mediaType, data: part.data } : [],
   );
   return { role: 'user', suffix: paragraphs(editorState, ...attached, text), images, topic: text };
 }
 
-async function render(attachment: Attachment, tokens: number, workbench: Workbench, model: ChatModel): Promise<string> {
+async function render(
+  attachment: Attachment,
+  tokens: number,
+  workbench: Workbench,
+  model: ChatModel,
+): Promise<string> {
   switch (attachment.kind) {
     case 'image':
       return `(Attached image: ${attachment.label}.${model.vision ? '' : ' You cannot see images; tell the user so.'})`;
@@ -47,12 +56,16 @@ async function render(attachment: Attachment, tokens: number, workbench: Workben
 }
 
 async function fileText(file: string, tokens: number, workbench: Workbench): Promise<string> {
-  const { files } = workbench.services;
+  const { files, host, use } = workbench.services;
   const stat = await files.stat(file);
   if (stat?.type === 'directory') return '(A folder. List it with read_file.)';
   const needsTool = fileTypeOf(file) || (stat?.size ?? 0) > MAX_INLINE_BYTES;
-  if (needsTool || isSecretPath(files.resolve(file))) return '(Open it with a tool.)';
-  return clipToTokens(await files.readText(file), tokens, '[Cut here. Use read_file for the rest.]');
+  const guarded = [isSecretPath, withheldByRules(host.settings(), files)].some((guards) => guards(files.resolve(file)));
+  if (needsTool || guarded) return '(Open it with a tool.)';
+  const text = await files.readText(file);
+  const shown = clipToTokens(text, tokens, '[Cut here. Use read_file for the rest.]');
+  if (shown === text) use(seenTexts).add(file, text);
+  return shown;
 }
 
 function tagged(name: string, content: string): string {

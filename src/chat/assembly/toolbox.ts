@@ -25,13 +25,17 @@ export class Toolbox {
     const { host, registry } = session.shared;
     const { roots } = session.log;
     // A repository's agent file may name any of the user's models, so it counts only once the workspace is trusted.
-    const homes = [host.userFolder, ...(host.trusted() ? roots : []).map((root) => path.join(root, '.tiller'))];
+    const homes = [
+      host.userFolder,
+      ...(host.trusted() ? roots : []).map((root) => path.join(root, '.tiller')),
+    ];
     const [skills, mcp, files] = await Promise.all([
       findSkills(host, roots),
       withMcp ? registry.mcp.tools(signal) : { tools: [], warnings: [] },
       readAgentFiles(homes.map((home) => path.join(home, 'agents'))),
     ]);
-    for (const text of [...skills.warnings, ...mcp.warnings, ...files.damaged.values()]) session.warnOnce(text);
+    for (const text of [...skills.warnings, ...mcp.warnings, ...files.damaged.values()])
+      session.warnOnce(text);
     session.workbench.skillFolders = skills.skills.map(({ folder }) => folder);
     const agents = [...BUILT_IN_AGENTS, ...registry.agents, ...files.agents];
     return new Toolbox(session, skills.skills, mcp.tools, { agents, damaged: files.damaged });
@@ -52,14 +56,20 @@ export class Toolbox {
   listTools(): Tool[] {
     const { plans } = this.session;
     const latest = plans.latest();
-    const list = latest?.status === 'list' ? latest : { id: newId(), goal: '', status: 'list' as const, tasks: [], round: 0 };
+    const list =
+      latest?.status === 'list'
+        ? latest
+        : { id: newId(), goal: '', status: 'list' as const, tasks: [], round: 0 };
     return taskTools(new Board(plans, list));
   }
 
   private async ask({ run, callId, signal }: CallContext): Promise<string> {
     const { shared, transcript, prompts } = this.session;
     const itemId = shared.options.unattended ? undefined : transcript.openQuestion(run.id, callId);
-    if (!itemId) throw new Error('Denied: nobody is there to answer. Go on with your best judgement, and say what you assumed.');
+    if (!itemId)
+      throw new Error(
+        'Denied: nobody is there to answer. Go on with your best judgement, and say what you assumed.',
+      );
     return prompts.wait(
       itemId,
       (reply) => {

@@ -6,6 +6,7 @@ import type { CallContext, Tool, ToolResult } from '../../core/tool.js';
 import { checkArguments } from '../../core/tool-arguments.js';
 import { createFetch } from '../../engines/http/fetch.js';
 import { ApprovalChain, type ApprovalOptions } from '../../permissions/approval-chain.js';
+import { withheldByRules } from '../../permissions/withheld.js';
 import type { ChatServices, Resource, ToolContext, WorkspaceTool } from '../../tools/define.js';
 import { Checkpoints } from '../../workspace/checkpoints/index.js';
 import { Door, type DoorOptions } from '../../workspace/door.js';
@@ -41,10 +42,14 @@ export class Workbench {
 
   constructor({ roots, onReview, ...options }: WorkbenchOptions) {
     const { host, storage } = options;
-    const files = createFiles(host, [...roots]);
+    const files = createFiles(host, [...roots], withheldByRules);
     this.resultsFolder = path.join(storage.chat, 'results');
     this.services = { host, files, storage, use: (resource) => this.use(resource) };
-    this.chain = new ApprovalChain({ ...options, files, insideFolders: () => [this.resultsFolder, ...this.skillFolders] });
+    this.chain = new ApprovalChain({
+      ...options,
+      files,
+      insideFolders: () => [this.resultsFolder, ...this.skillFolders],
+    });
     this.checkpoints = new Checkpoints({
       host,
       files,
@@ -52,7 +57,14 @@ export class Workbench {
       workspaceFolder: path.join(storage.workspace, 'checkpoints'),
     });
     const stagingFolder = path.join(storage.chat, 'staging');
-    this.door = new Door({ host, files, approver: this.chain, checkpoints: this.checkpoints, stagingFolder, onReview });
+    this.door = new Door({
+      host,
+      files,
+      approver: this.chain,
+      checkpoints: this.checkpoints,
+      stagingFolder,
+      onReview,
+    });
   }
 
   /** Must be the innermost wrapper, so that it judges the call as it will really run. */
@@ -84,7 +96,8 @@ export class Workbench {
     this.resources.clear();
     const endings = await Promise.allSettled(owned.map(async (resource) => resource?.dispose?.()));
     for (const ending of endings) {
-      if (ending.status === 'rejected') host.log(`A chat's resource did not close: ${messageOf(ending.reason)}`);
+      if (ending.status === 'rejected')
+        host.log(`A chat's resource did not close: ${messageOf(ending.reason)}`);
     }
   }
 
@@ -100,7 +113,8 @@ export class Workbench {
 
   private contextFor(call: CallContext, binding: Binding): ToolContext {
     const approved = this.approved.get(call);
-    if (!approved) throw new Error('This tool ran outside the approval chain. Give it to an agent that Tiller created.');
+    if (!approved)
+      throw new Error('This tool ran outside the approval chain. Give it to an agent that Tiller created.');
     const context: ToolContext = {
       ...call,
       ...this.services,

@@ -40,7 +40,9 @@ export function dialogueOf(records: readonly ChatRecord[], { summaries = true } 
 }
 
 export function renderDialogue(speeches: readonly Speech[]): string {
-  return paragraphs(...speeches.map(({ speaker, text }) => (speaker === 'Summary' ? text : `${speaker}: ${text}`)));
+  return paragraphs(
+    ...speeches.map(({ speaker, text }) => (speaker === 'Summary' ? text : `${speaker}: ${text}`)),
+  );
 }
 
 function userSpeech({ text, attachments }: RecordOf<'turn' | 'steer'>): Speech {

@@ -4,31 +4,64 @@ import type { QuestionItem, ToolItem, TranscriptItem } from '../../protocol/tran
 
 /** These calls are the agent's own words, by the argument that holds them, and get no card. */
 const SPOKEN: Record<string, string> = { final_answer: 'answer', think: 'reasoning' };
-const SUBJECTS = ['command', 'pattern', 'query', 'path', 'url', 'sql', 'from', 'agent_name', 'task_id', 'name', 'goal'];
+const SUBJECTS = [
+  'command',
+  'pattern',
+  'query',
+  'path',
+  'url',
+  'sql',
+  'from',
+  'agent_name',
+  'task_id',
+  'name',
+  'goal',
+];
 const SUBJECT_CHARACTERS = 300;
 /** Of a result, the start; of live output, the end. */
 export const OUTPUT_CHARACTERS = 8000;
 
 export function spokenText({ content, toolCalls = [] }: AssistantMessage): string {
-  const spoken = toolCalls.map((call) => Object.hasOwn(SPOKEN, call.name) && argumentsOf(call)[SPOKEN[call.name] ?? '']);
+  const spoken = toolCalls.map(
+    (call) => Object.hasOwn(SPOKEN, call.name) && argumentsOf(call)[SPOKEN[call.name] ?? ''],
+  );
   return paragraphs(content, ...spoken.filter((text) => typeof text === 'string'));
 }
 
-export function callItem(call: ToolCall, place: { id: string; parent?: string }): ToolItem | QuestionItem | undefined {
+export function callItem(
+  call: ToolCall,
+  place: { id: string; parent?: string },
+): ToolItem | QuestionItem | undefined {
   if (Object.hasOwn(SPOKEN, call.name)) return undefined;
   const args = argumentsOf(call);
   if (call.name === 'human_in_loop' && typeof args.question === 'string') {
     const options = Array.isArray(args.options) ? args.options.map(String) : [];
     return { ...place, kind: 'question', question: args.question, options, waiting: false };
   }
-  const subject = [...SUBJECTS.map((key) => args[key]), ...Object.values(args)].find((value) => typeof value === 'string');
-  return { ...place, kind: 'tool', name: call.name, subject: subject?.slice(0, SUBJECT_CHARACTERS) ?? '', args, status: 'running', output: '' };
+  const subject = [...SUBJECTS.map((key) => args[key]), ...Object.values(args)].find(
+    (value) => typeof value === 'string',
+  );
+  return {
+    ...place,
+    kind: 'tool',
+    name: call.name,
+    subject: subject?.slice(0, SUBJECT_CHARACTERS) ?? '',
+    args,
+    status: 'running',
+    output: '',
+  };
 }
 
 export function withResult(item: TranscriptItem, { ok, content, view }: ToolMessage): TranscriptItem {
   if (item.kind === 'question') return { ...item, waiting: false, answer: ok ? content : undefined };
   if (item.kind !== 'tool') return item;
-  return { ...item, status: ok ? 'ok' : 'failed', output: content.slice(0, OUTPUT_CHARACTERS), view, progress: undefined };
+  return {
+    ...item,
+    status: ok ? 'ok' : 'failed',
+    output: content.slice(0, OUTPUT_CHARACTERS),
+    view,
+    progress: undefined,
+  };
 }
 
 /** The item as it stands once nothing works on it any more. */
@@ -40,10 +73,17 @@ export function atRest(item: TranscriptItem): TranscriptItem {
       return item.waiting ? { ...item, waiting: false } : item;
     case 'review': {
       if (item.files.every(({ status }) => status !== 'pending')) return item;
-      return { ...item, files: item.files.map((file) => (file.status === 'pending' ? { ...file, status: 'cancelled' } : file)) };
+      return {
+        ...item,
+        files: item.files.map((file) =>
+          file.status === 'pending' ? { ...file, status: 'cancelled' } : file,
+        ),
+      };
     }
     case 'plan':
-      return ['drafting', 'proposed', 'running', 'failed'].includes(item.status) ? { ...item, status: 'stopped' } : item;
+      return ['drafting', 'proposed', 'running', 'failed'].includes(item.status)
+        ? { ...item, status: 'stopped' }
+        : item;
     default:
       return item;
   }

@@ -53,6 +53,13 @@ export function addUsage(spend: Spend, usage: Usage): Spend {
 }
 
 function titleFrom(text: string): string {
-  const letters = [...text.trim().slice(0, 4 * TITLE_CHARACTERS).replace(/\s+/g, ' ')];
-  return letters.length > TITLE_CHARACTERS ? `${letters.slice(0, TITLE_CHARACTERS).join('')}…` : letters.join('');
+  const letters = [
+    ...text
+      .trim()
+      .slice(0, 4 * TITLE_CHARACTERS)
+      .replace(/\s+/g, ' '),
+  ];
+  return letters.length > TITLE_CHARACTERS
+    ? `${letters.slice(0, TITLE_CHARACTERS).join('')}…`
+    : letters.join('');
 }

@@ -14,7 +14,12 @@ function blockFor(item: TranscriptItem): string {
   switch (item.kind) {
     case 'user': {
       const names = item.attachments.map((part) => (part.kind === 'file' ? part.path : part.label));
-      return paragraphs('## You', item.text, names.length > 0 && `Attached: ${names.join(', ')}`, '## Tiller');
+      return paragraphs(
+        '## You',
+        item.text,
+        names.length > 0 && `Attached: ${names.join(', ')}`,
+        '## Tiller',
+      );
     }
     case 'assistant':
       return item.text;

@@ -49,7 +49,13 @@ export class Transcript {
         this.turn = { from: list.items.length, spend: NO_SPEND };
         return list.put({ kind: 'user', id: record.id, text: record.text, attachments: record.attachments });
       case 'steer':
-        return list.put({ kind: 'user', id: record.id, text: record.text, attachments: record.attachments, steering: true });
+        return list.put({
+          kind: 'user',
+          id: record.id,
+          text: record.text,
+          attachments: record.attachments,
+          steering: true,
+        });
       case 'turn_end':
         return this.endTurn(record);
       case 'turn_resume':
@@ -70,17 +76,31 @@ export class Transcript {
       case 'plan':
         return this.showPlan(record);
       case 'report':
-        return list.put({ kind: 'assistant', id: list.nextId(), text: record.markdown, reasoning: '', streaming: false });
+        return list.put({
+          kind: 'assistant',
+          id: list.nextId(),
+          text: record.markdown,
+          reasoning: '',
+          streaming: false,
+        });
       case 'notice':
         return this.addNotice(record);
       case 'decision': {
         const item = this.callItem(record.run, record.call);
-        if (item?.kind === 'tool') list.put({ ...item, decision: { allowed: record.allowed, reason: record.reason } });
+        if (item?.kind === 'tool')
+          list.put({ ...item, decision: { allowed: record.allowed, reason: record.reason } });
         return;
       }
       case 'review': {
         const { reviewId, files, reason, run } = record;
-        return list.put({ kind: 'review', id: reviewId, parent: this.parents.get(run), reviewId, files, reason });
+        return list.put({
+          kind: 'review',
+          id: reviewId,
+          parent: this.parents.get(run),
+          reviewId,
+          files,
+          reason,
+        });
       }
       default:
     }
@@ -91,9 +111,13 @@ export class Transcript {
     if (event.type !== 'tool_call' && event.type !== 'tool_progress') return;
     const item = this.callItem(event.run, event.id);
     if (item?.kind !== 'tool') return;
-    if (event.type === 'tool_call') return this.list.put(item.status === 'running' ? item : { ...item, status: 'running' });
+    if (event.type === 'tool_call')
+      return this.list.put(item.status === 'running' ? item : { ...item, status: 'running' });
     const { output = '', message, fraction } = event;
-    const progress = message === undefined && fraction === undefined ? item.progress : { message: message ?? item.progress?.message ?? '', fraction };
+    const progress =
+      message === undefined && fraction === undefined
+        ? item.progress
+        : { message: message ?? item.progress?.message ?? '', fraction };
     this.list.put({ ...item, progress, output: (item.output + output).slice(-OUTPUT_CHARACTERS) });
   }
 
@@ -146,7 +170,14 @@ export class Transcript {
     const text = spokenText(reply);
     const reasoning = reply.reasoning ?? '';
     if (text.trim() || reasoning.trim()) {
-      list.put({ kind: 'assistant', id: this.streams.get(run)?.id ?? list.nextId(), parent, text, reasoning, streaming: false });
+      list.put({
+        kind: 'assistant',
+        id: this.streams.get(run)?.id ?? list.nextId(),
+        parent,
+        text,
+        reasoning,
+        streaming: false,
+      });
       this.streams.delete(run);
     }
     this.withdrawStream(run);
@@ -173,7 +204,15 @@ export class Transcript {
     const { description = '', doneWhen } = plan.tasks.find((each) => each.id === task) ?? {};
     this.parents.set(run, id);
     const args = { task_id: task, description, done_when: doneWhen };
-    this.list.put({ kind: 'tool', id, name: 'task', subject: `${task}: ${description}`, args, status: 'running', output: '' });
+    this.list.put({
+      kind: 'tool',
+      id,
+      name: 'task',
+      subject: `${task}: ${description}`,
+      args,
+      status: 'running',
+      output: '',
+    });
   }
 
   private showPlan({ plan: { id, goal, tasks, status } }: RecordOf<'plan'>): void {

@@ -7,7 +7,9 @@ export function lastTurn(
 ): { turn: RecordOf<'turn'>; before: ChatRecord[]; since: ChatRecord[] } | undefined {
   const at = records.findLastIndex(is('turn'));
   const turn = records[at];
-  return turn?.type === 'turn' ? { turn, before: records.slice(0, at), since: records.slice(at + 1) } : undefined;
+  return turn?.type === 'turn'
+    ? { turn, before: records.slice(0, at), since: records.slice(at + 1) }
+    : undefined;
 }
 
 export function latestPlan(records: readonly ChatRecord[]): Plan | undefined {
@@ -30,7 +32,8 @@ export function openChatStage(records: readonly ChatRecord[]): RecordOf<'stage'>
 
 export function commandsRun(records: readonly ChatRecord[]): string[] {
   return records.flatMap((record) => {
-    const view = record.type === 'message' && record.message.role === 'tool' ? record.message.view : undefined;
+    const view =
+      record.type === 'message' && record.message.role === 'tool' ? record.message.view : undefined;
     if (view?.kind !== 'command') return [];
     const ending = view.exitCode === undefined ? 'no exit code' : `exit code ${view.exitCode}`;
     return [`${view.command} (${ending})`];

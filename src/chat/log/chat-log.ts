@@ -59,7 +59,8 @@ export class ChatLog implements Journal {
   private create(first: ChatRecord): void {
     const { logFile, content } = LogFile.open(this.file);
     try {
-      if (content.soundBytes > 0) throw new Error('Another process has just started this chat. Open it again.');
+      if (content.soundBytes > 0)
+        throw new Error('Another process has just started this chat. Open it again.');
       logFile.write(lines([this.header(), ...this.all, first]));
     } catch (error) {
       logFile.close();

@@ -30,7 +30,9 @@ export function takeLock(file: string): () => void {
 function removeIfStale(file: string): void {
   const content = readFileSync(file, 'utf8');
   if (isHeld(content, statSync(file).mtimeMs)) {
-    throw new Error(`This chat is open in another window or process. Close it there, or delete ${file} if it is not.`);
+    throw new Error(
+      `This chat is open in another window or process. Close it there, or delete ${file} if it is not.`,
+    );
   }
   // Two processes may find the same stale lock. The slower one moves the faster one's fresh lock, and puts it back.
   const aside = `${file}.${process.pid}`;

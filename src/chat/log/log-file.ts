@@ -1,4 +1,13 @@
-import { closeSync, existsSync, fdatasync, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fdatasync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  writeSync,
+} from 'node:fs';
 import { open } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
@@ -41,7 +50,7 @@ export class LogFile {
   write(text: string): void {
     const bytes = Buffer.from(text);
     try {
-      for (let done = 0; done < bytes.length; ) {
+      for (let done = 0; done < bytes.length;) {
         done += writeSync(this.descriptor, bytes, done, bytes.length - done, this.size + done);
       }
       this.size += bytes.length;
@@ -71,6 +80,11 @@ export class LogFile {
 
 function storageError(file: string, error: unknown): Error {
   const full = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '');
-  const advice = full ? 'The disk is full. Free some space' : `${messageOf(error)}. Check the file and its folder`;
-  return new Error(`The chat cannot be stored in ${file}. ${advice}, then try again. Nothing stored is lost.`, { cause: error });
+  const advice = full
+    ? 'The disk is full. Free some space'
+    : `${messageOf(error)}. Check the file and its folder`;
+  return new Error(
+    `The chat cannot be stored in ${file}. ${advice}, then try again. Nothing stored is lost.`,
+    { cause: error },
+  );
 }

@@ -19,7 +19,13 @@ const words = { id: z.string(), text: z.string(), attachments: z.array(attachmen
 const call = { run: z.string(), call: z.string() };
 
 const noticeSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('retry'), attempt: z.number(), maxRetries: z.number(), retryAt: z.number(), error: z.string() }),
+  z.object({
+    type: z.literal('retry'),
+    attempt: z.number(),
+    maxRetries: z.number(),
+    retryAt: z.number(),
+    error: z.string(),
+  }),
   z.object({ type: z.literal('failover'), model: z.string(), error: z.string() }),
   z.object({ type: z.literal('compacted') }),
   z.object({ type: z.literal('restored'), files: z.number(), missed: z.array(z.string()) }),
@@ -64,7 +70,9 @@ export const recordSchema = z.discriminatedUnion('type', [
     type: z.literal('review'),
     ...call,
     reviewId: z.string(),
-    files: z.array(fileChangeSchema.extend({ status: z.enum(['pending', 'accepted', 'rejected', 'cancelled']) })),
+    files: z.array(
+      fileChangeSchema.extend({ status: z.enum(['pending', 'accepted', 'rejected', 'cancelled']) }),
+    ),
     reason: z.string().optional(),
   }),
   z.object({
@@ -88,6 +96,8 @@ export function isRunRecord(record: ChatRecord): record is RunRecord {
   return RUN_RECORD_TYPES.has(record.type);
 }
 
-export function is<Type extends ChatRecord['type']>(type: Type): (record: ChatRecord) => record is RecordOf<Type> {
+export function is<Type extends ChatRecord['type']>(
+  type: Type,
+): (record: ChatRecord) => record is RecordOf<Type> {
   return (record): record is RecordOf<Type> => record.type === type;
 }

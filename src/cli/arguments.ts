@@ -1,0 +1,82 @@
+import { parseArgs } from 'node:util';
+import { messageOf } from '../core/errors.js';
+import { modeSchema, type Mode } from '../protocol/transcript.js';
+
+export const USAGE = `tiller run [options] TASK
+  --base-url URL  --model NAME  --context-window N  --max-iterations N
+  --fallback-base-url URL  --fallback-model NAME
+  --mode agent|ask|plan
+  --accept-plan            go on from the plan without asking
+  --resume                 with --chat and no TASK: go on with its unfinished turn
+tiller tool NAME JSON      run one tool through the approval chain
+tiller tools               list every tool
+tiller undo --chat ID      put files back as they were before that chat's last turn
+
+For all of them:
+  --chat ID                start or continue this chat
+  --allow LIST             grant any of write,network,execute,sensitive
+  --allow-command WORDS    allow commands that start with these words; may repeat
+  --allow-host HOST        allow one host, loopback included; may repeat
+  --config FILE            JSON with the editor's setting names as keys; flags win
+  --json                   print JSON
+
+The key comes from TILLER_API_KEY, and storage is under TILLER_HOME.`;
+
+/** Ends the program with status 2. */
+export class UsageError extends Error {}
+
+const PERMISSIONS = ['write', 'network', 'execute', 'sensitive'];
+const text = { type: 'string' } as const;
+const list = { type: 'string', multiple: true } as const;
+const toggle = { type: 'boolean' } as const;
+
+const options = {
+  'base-url': text,
+  model: text,
+  'context-window': text,
+  'max-iterations': text,
+  'fallback-base-url': text,
+  'fallback-model': text,
+  mode: text,
+  'accept-plan': toggle,
+  resume: toggle,
+  chat: text,
+  allow: list,
+  'allow-command': list,
+  'allow-host': list,
+  config: text,
+  json: toggle,
+  help: { ...toggle, short: 'h' },
+  version: toggle,
+} as const;
+
+type Parsed = ReturnType<typeof parseArgs<{ options: typeof options; allowPositionals: true }>>;
+
+export interface Invocation {
+  command?: string;
+  operands: string[];
+  flags: Parsed['values'];
+  mode: Mode;
+  grants: { permissions: string[]; commands: string[]; hosts: string[] };
+}
+
+export function parseInvocation(args: string[]): Invocation {
+  const { values: flags, positionals } = parseOrExplain(args);
+  const [command, ...operands] = positionals;
+  const mode = modeSchema.safeParse(flags.mode ?? 'agent').data;
+  if (!mode) throw new UsageError(`--mode is agent, ask or plan, not "${flags.mode}".`);
+  const permissions = (flags.allow ?? []).flatMap((names) => names.split(/[\s,]+/)).filter(Boolean);
+  const unknown = permissions.find((name) => !PERMISSIONS.includes(name));
+  if (unknown) throw new UsageError(`--allow takes any of ${PERMISSIONS.join(',')}, not "${unknown}".`);
+  const commands = flags['allow-command'] ?? [];
+  if (commands.some((words) => !words.trim())) throw new UsageError('--allow-command needs the first words of a command.');
+  return { command, operands, flags, mode, grants: { permissions, commands, hosts: flags['allow-host'] ?? [] } };
+}
+
+function parseOrExplain(args: string[]): Parsed {
+  try {
+    return parseArgs({ args, options, allowPositionals: true });
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}

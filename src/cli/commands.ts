@@ -1,0 +1,101 @@
+import type { Assistant, Chat } from '../chat/api.js';
+import { messageOf } from '../core/errors.js';
+import { toolSpec } from '../core/tool-schema.js';
+import { answerPrompts } from './answer-prompts.js';
+import { UsageError, type Invocation } from './arguments.js';
+import { jsonPrinter, plainPrinter, printJson, printNote, printText } from './output.js';
+import type { Terminal } from './terminal.js';
+
+export interface CommandContext extends Invocation {
+  assistant: Assistant;
+  terminal: Terminal;
+  hasModel: boolean;
+}
+
+/** Each resolves to whether it succeeded. */
+export const COMMANDS: Record<string, (context: CommandContext) => Promise<boolean>> = { run, tool, tools, undo };
+
+async function run(context: CommandContext): Promise<boolean> {
+  const { flags, operands, hasModel } = context;
+  const text = operands.join(' ');
+  if (flags.resume && (text || !flags.chat)) throw new UsageError('--resume takes --chat ID, and no task.');
+  if (!flags.resume && !text.trim()) throw new UsageError('Give a task: tiller run "Fix the failing test".');
+  if (!hasModel) throw new UsageError('Name a model with --base-url and --model, or with tiller.models in --config.');
+  const printer = flags.json ? jsonPrinter() : plainPrinter();
+  try {
+    const chat = await openChat(context);
+    chat.onEvent(printer.event);
+    const outcome = await (flags.resume ? chat.resume() : chat.send({ text }));
+    printer.done(outcome, chat.id);
+    return outcome.status === 'completed';
+  } catch (error) {
+    if (flags.json) printer.done({ status: 'failed', answer: '', error: messageOf(error) }, flags.chat ?? '');
+    throw error;
+  }
+}
+
+async function tool(context: CommandContext): Promise<boolean> {
+  const [name, json = '{}', ...extra] = context.operands;
+  if (!name || extra.length > 0) throw new UsageError(`Give a tool and its arguments: tiller tool read_file '{"path":"a.txt"}'.`);
+  const args = parseArguments(json);
+  const { ok = true, text, data = null } = await openChat(context)
+    .then((chat) => {
+      chat.onEvent((event) => void (event.type === 'warning' && printNote(event.text)));
+      return chat.runTool(name, args);
+    })
+    .catch((error: unknown) => ({ ok: false, text: messageOf(error), data: null }));
+  if (context.flags.json) printJson({ ok, text, data });
+  else printText(text.endsWith('\n') ? text : `${text}\n`);
+  return ok;
+}
+
+async function tools({ assistant, flags }: CommandContext): Promise<boolean> {
+  const all = (await assistant.listTools()).map((each) => {
+    const { name, description, parameters } = toolSpec(each);
+    return { name, family: each.family, description, permissions: each.permissions ?? [], parameters };
+  });
+  if (flags.json) printJson(all);
+  else printText(all.map(({ name, family = '', description }) => `${family.padEnd(9)} ${name.padEnd(24)} ${description}\n`).join(''));
+  return true;
+}
+
+async function undo({ assistant, flags }: CommandContext): Promise<boolean> {
+  if (!flags.chat) throw new UsageError('Name the chat: tiller undo --chat ID.');
+  const report = (ok: boolean, text: string, data: unknown = null): boolean => {
+    if (flags.json) printJson({ ok, text, data });
+    else if (ok) printText(`${text}\n`);
+    else printNote(text);
+    return ok;
+  };
+  try {
+    const chat = await assistant.openChat(flags.chat);
+    const turn = chat.items.findLast((item) => item.kind === 'user' && !item.steering);
+    if (!turn) return report(false, `There is no chat "${flags.chat}" with a turn to undo. Check the id and TILLER_HOME.`);
+    await chat.restore(turn.id, 'files');
+    const last = chat.items.at(-1);
+    const { files = 0, missed = [] } = last?.kind === 'notice' && last.notice.type === 'restored' ? last.notice : {};
+    const lines = [`Put back ${files} file(s).`, ...missed.map((file) => `Could not put back ${file}`)];
+    return report(true, lines.join('\n'), { files, missed });
+  } catch (error) {
+    return report(false, messageOf(error));
+  }
+}
+
+async function openChat({ assistant, terminal, flags, mode }: CommandContext): Promise<Chat> {
+  const chat = await assistant.openChat(flags.chat);
+  if (chat.status().mode !== mode && !flags.resume) chat.setMode(mode);
+  answerPrompts(chat, terminal, flags['accept-plan'] ?? false);
+  const stop = (): void => void chat.stop();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
+  // A closed pipe, as in `tiller run … | head`, stops the run like Ctrl+C.
+  process.stdout.on('error', stop);
+  return chat;
+}
+
+function parseArguments(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    throw new UsageError(`The tool's arguments are not valid JSON: ${messageOf(error)}`);
+  }
+}
