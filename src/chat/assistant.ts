@@ -25,7 +25,9 @@ export function createAssistant(host: Host, options: AssistantOptions = {}): Ass
 
   return {
     mcp: registry.mcp,
-    get memory() { return memoryStore({ host, storage: { workspace: workspaceFolder(host.home, host.roots()) } }); },
+    get memory() {
+      return memoryStore({ host, storage: { workspace: workspaceFolder(host.home, host.roots()) } });
+    },
     openChat,
     listChats: async (query) => (await import('./history.js')).listChats(host.home, host.roots(), query),
     async deleteChat(id) {

@@ -20,12 +20,16 @@ export function answerPrompts(chat: Chat, terminal: Terminal, acceptsPlan: boole
 }
 
 function waits(item: TranscriptItem): boolean {
-  return item.kind === 'plan' ? item.status === 'proposed' || item.status === 'failed' : item.kind === 'question' && item.waiting;
+  return item.kind === 'plan'
+    ? item.status === 'proposed' || item.status === 'failed'
+    : item.kind === 'question' && item.waiting;
 }
 
 async function replyTo(item: TranscriptItem, terminal: Terminal, acceptsPlan: boolean): Promise<Reply> {
   if (item.kind === 'question') {
-    const answer = await terminal.ask([item.question, ...item.options.map((option, index) => `${index + 1}: ${option}`)].join('\n'));
+    const answer = await terminal.ask(
+      [item.question, ...item.options.map((option, index) => `${index + 1}: ${option}`)].join('\n'),
+    );
     return { kind: 'answer', text: item.options[Number(answer) - 1] ?? answer };
   }
   if (item.kind !== 'plan') throw new Error('Only questions and plans wait for a reply.');

@@ -69,8 +69,15 @@ export function parseInvocation(args: string[]): Invocation {
   const unknown = permissions.find((name) => !PERMISSIONS.includes(name));
   if (unknown) throw new UsageError(`--allow takes any of ${PERMISSIONS.join(',')}, not "${unknown}".`);
   const commands = flags['allow-command'] ?? [];
-  if (commands.some((words) => !words.trim())) throw new UsageError('--allow-command needs the first words of a command.');
-  return { command, operands, flags, mode, grants: { permissions, commands, hosts: flags['allow-host'] ?? [] } };
+  if (commands.some((words) => !words.trim()))
+    throw new UsageError('--allow-command needs the first words of a command.');
+  return {
+    command,
+    operands,
+    flags,
+    mode,
+    grants: { permissions, commands, hosts: flags['allow-host'] ?? [] },
+  };
 }
 
 function parseOrExplain(args: string[]): Parsed {

@@ -13,14 +13,20 @@ export interface CommandContext extends Invocation {
 }
 
 /** Each resolves to whether it succeeded. */
-export const COMMANDS: Record<string, (context: CommandContext) => Promise<boolean>> = { run, tool, tools, undo };
+export const COMMANDS: Record<string, (context: CommandContext) => Promise<boolean>> = {
+  run,
+  tool,
+  tools,
+  undo,
+};
 
 async function run(context: CommandContext): Promise<boolean> {
   const { flags, operands, hasModel } = context;
   const text = operands.join(' ');
   if (flags.resume && (text || !flags.chat)) throw new UsageError('--resume takes --chat ID, and no task.');
   if (!flags.resume && !text.trim()) throw new UsageError('Give a task: tiller run "Fix the failing test".');
-  if (!hasModel) throw new UsageError('Name a model with --base-url and --model, or with tiller.models in --config.');
+  if (!hasModel)
+    throw new UsageError('Name a model with --base-url and --model, or with tiller.models in --config.');
   const printer = flags.json ? jsonPrinter() : plainPrinter();
   try {
     const chat = await openChat(context);
@@ -36,9 +42,14 @@ async function run(context: CommandContext): Promise<boolean> {
 
 async function tool(context: CommandContext): Promise<boolean> {
   const [name, json = '{}', ...extra] = context.operands;
-  if (!name || extra.length > 0) throw new UsageError(`Give a tool and its arguments: tiller tool read_file '{"path":"a.txt"}'.`);
+  if (!name || extra.length > 0)
+    throw new UsageError(`Give a tool and its arguments: tiller tool read_file '{"path":"a.txt"}'.`);
   const args = parseArguments(json);
-  const { ok = true, text, data = null } = await openChat(context)
+  const {
+    ok = true,
+    text,
+    data = null,
+  } = await openChat(context)
     .then((chat) => {
       chat.onEvent((event) => void (event.type === 'warning' && printNote(event.text)));
       return chat.runTool(name, args);
@@ -55,7 +66,14 @@ async function tools({ assistant, flags }: CommandContext): Promise<boolean> {
     return { name, family: each.family, description, permissions: each.permissions ?? [], parameters };
   });
   if (flags.json) printJson(all);
-  else printText(all.map(({ name, family = '', description }) => `${family.padEnd(9)} ${name.padEnd(24)} ${description}\n`).join(''));
+  else
+    printText(
+      all
+        .map(
+          ({ name, family = '', description }) => `${family.padEnd(9)} ${name.padEnd(24)} ${description}\n`,
+        )
+        .join(''),
+    );
   return true;
 }
 
@@ -70,10 +88,15 @@ async function undo({ assistant, flags }: CommandContext): Promise<boolean> {
   try {
     const chat = await assistant.openChat(flags.chat);
     const turn = chat.items.findLast((item) => item.kind === 'user' && !item.steering);
-    if (!turn) return report(false, `There is no chat "${flags.chat}" with a turn to undo. Check the id and TILLER_HOME.`);
+    if (!turn)
+      return report(
+        false,
+        `There is no chat "${flags.chat}" with a turn to undo. Check the id and TILLER_HOME.`,
+      );
     await chat.restore(turn.id, 'files');
     const last = chat.items.at(-1);
-    const { files = 0, missed = [] } = last?.kind === 'notice' && last.notice.type === 'restored' ? last.notice : {};
+    const { files = 0, missed = [] } =
+      last?.kind === 'notice' && last.notice.type === 'restored' ? last.notice : {};
     const lines = [`Put back ${files} file(s).`, ...missed.map((file) => `Could not put back ${file}`)];
     return report(true, lines.join('\n'), { files, missed });
   } catch (error) {

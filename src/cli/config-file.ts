@@ -23,7 +23,9 @@ export async function readConfigFile(file: string): Promise<Values> {
 }
 
 function tillerSettings({ tiller, ...flat }: Values): Values {
-  const nested = Object.entries(isObject(tiller) ? tiller : {}).map(([key, value]) => [`tiller.${key}`, value] as const);
+  const nested = Object.entries(isObject(tiller) ? tiller : {}).map(
+    ([key, value]) => [`tiller.${key}`, value] as const,
+  );
   const settings: Values = {};
   for (const [key, value] of [...nested, ...Object.entries(flat)]) {
     const [name = '', ...inner] = key.replace(/^tiller\./, '').split('.');

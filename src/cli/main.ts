@@ -22,7 +22,11 @@ async function main(args: string[]): Promise<boolean> {
   if (!perform) throw new UsageError(command ? `There is no command "${command}".` : USAGE);
   const settings = await settingsFrom(flags);
   const terminal = new Terminal();
-  const host = nodeHost({ roots: [process.cwd()], settings, user: terminalUser(terminal, grants.permissions) });
+  const host = nodeHost({
+    roots: [process.cwd()],
+    settings,
+    user: terminalUser(terminal, grants.permissions),
+  });
   const assistant = createAssistant(host, { grants, unattended: !terminal.canAsk });
   try {
     return await perform({ ...invocation, assistant, terminal, hasModel: settings.models.length > 0 });

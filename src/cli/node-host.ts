@@ -30,7 +30,8 @@ export function nodeHost({ roots, settings, user, ...options }: NodeHostOptions)
     terminal: { environment: async () => process.env, show: () => ({ write() {}, end() {} }) },
     user,
     secrets: {
-      get: async (key) => secrets.get(key) ?? (key.startsWith('model:') ? process.env.TILLER_API_KEY : undefined),
+      get: async (key) =>
+        secrets.get(key) ?? (key.startsWith('model:') ? process.env.TILLER_API_KEY : undefined),
       set: async (key, value) => void secrets.set(key, value),
       delete: async (key) => void secrets.delete(key),
     },

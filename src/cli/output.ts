@@ -29,7 +29,8 @@ export function jsonPrinter(): Printer {
     event(event) {
       const { type, run, agent } = event;
       if (!agent && run) lastRun = run;
-      if (type === 'tool_result') printJson({ type, id: event.id, name: event.name, ok: event.ok, text: event.text, run, agent });
+      if (type === 'tool_result')
+        printJson({ type, id: event.id, name: event.name, ok: event.ok, text: event.text, run, agent });
       else if (type === 'warning') printNote(event.text);
       else if (type !== 'tool_progress' && type !== 'usage') printJson(event);
     },
@@ -76,7 +77,9 @@ function noteFor(event: AgentEvent): string | undefined {
   const short = (text: string): string => text.replace(/\s+/g, ' ').slice(0, SHOWN_CHARACTERS);
   switch (event.type) {
     case 'tool_call':
-      return ['final_answer', 'think'].includes(event.name) ? undefined : `> ${event.name} ${short(JSON.stringify(event.args))}`;
+      return ['final_answer', 'think'].includes(event.name)
+        ? undefined
+        : `> ${event.name} ${short(JSON.stringify(event.args))}`;
     case 'tool_result':
       return event.ok ? undefined : `  ${event.name} failed: ${short(event.text)}`;
     case 'retry':

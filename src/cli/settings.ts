@@ -1,5 +1,10 @@
 import { messageOf } from '../core/errors.js';
-import { modelProfileSchema, parseSettings, type ModelProfile, type Settings } from '../workspace/settings.js';
+import {
+  modelProfileSchema,
+  parseSettings,
+  type ModelProfile,
+  type Settings,
+} from '../workspace/settings.js';
 import { UsageError, type Invocation } from './arguments.js';
 
 type Flags = Invocation['flags'];
@@ -10,13 +15,21 @@ export async function settingsFrom(flags: Flags): Promise<Settings> {
   const settings = checked(stored);
   const maxIterations = count(flags, 'max-iterations') ?? settings.maxIterations;
   const contextWindow = count(flags, 'context-window');
-  const sized = (profile: ModelProfile): ModelProfile => ({ ...profile, contextWindow: contextWindow ?? profile.contextWindow });
+  const sized = (profile: ModelProfile): ModelProfile => ({
+    ...profile,
+    contextWindow: contextWindow ?? profile.contextWindow,
+  });
   const first = chosen(settings.models, settings.models[0], flags.model, flags['base-url']);
   if (!first) return { ...settings, maxIterations };
   const fallback = fallbackFor(first, settings.models, flags);
   const chosenOnes = [first, ...(fallback ? [fallback] : [])].map(sized);
   const others = settings.models.filter((other) => !chosenOnes.some(({ name }) => name === other.name));
-  return { ...settings, maxIterations, models: [...chosenOnes, ...others], failover: fallback ? [fallback.name] : settings.failover };
+  return {
+    ...settings,
+    maxIterations,
+    models: [...chosenOnes, ...others],
+    failover: fallback ? [fallback.name] : settings.failover,
+  };
 }
 
 function checked(values: Record<string, unknown>): Settings {
@@ -37,7 +50,8 @@ function chosen(
   if (baseUrl !== undefined && !/^https?:$/.test(URL.parse(baseUrl)?.protocol ?? '')) {
     throw new UsageError(`"${baseUrl}" is not a base URL. Give one such as http://localhost:11434/v1.`);
   }
-  const named = profiles.find((profile) => profile.name === name) ?? profiles.find(({ model }) => model === name);
+  const named =
+    profiles.find((profile) => profile.name === name) ?? profiles.find(({ model }) => model === name);
   const profile = named ?? (name ? { ...base, name, model: name } : base);
   const url = baseUrl ?? profile?.baseUrl;
   return profile && url ? modelProfileSchema.parse({ ...profile, baseUrl: url }) : undefined;
@@ -51,12 +65,17 @@ function fallbackFor(first: ModelProfile, profiles: ModelProfile[], flags: Flags
   const fallback = chosen(profiles, base, name, baseUrl);
   if (!fallback) return undefined;
   const ownKey = process.env.TILLER_FALLBACK_API_KEY ? { apiKeyEnv: 'TILLER_FALLBACK_API_KEY' } : {};
-  return { ...fallback, ...ownKey, name: fallback.name === first.name ? `${fallback.name} (fallback)` : fallback.name };
+  return {
+    ...fallback,
+    ...ownKey,
+    name: fallback.name === first.name ? `${fallback.name} (fallback)` : fallback.name,
+  };
 }
 
 function count(flags: Flags, name: 'max-iterations' | 'context-window'): number | undefined {
   const value = flags[name];
   if (value === undefined) return undefined;
-  if (!/^[1-9]\d{0,14}$/.test(value)) throw new UsageError(`--${name} takes a whole number above 0, not "${value}".`);
+  if (!/^[1-9]\d{0,14}$/.test(value))
+    throw new UsageError(`--${name} takes a whole number above 0, not "${value}".`);
   return Number(value);
 }

@@ -12,7 +12,6 @@ describe('a turn', () => {
     ]);
     const project = await projectWith({ 'a.txt': 'one\n' }, { settings: { models: [server.profile()] } });
     const outcome = await project.chat.send({ text: 'Change it' });
-    console.log(JSON.stringify(server.requests.at(-1).body, null, 0), project.chat.items);
     assert.equal(outcome.answer, 'It says two now.');
   });
 });

@@ -26,13 +26,18 @@ export function tiller(
     env: { ...process.env, TILLER_HOME: project.home, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
-  const result = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).then(([stdout, stderr, [status]]) => ({
-    status,
-    stdout,
-    stderr,
-    get json() {
-      return stdout.split('\n').filter(Boolean).map((line) => JSON.parse(line));
-    },
-  }));
+  const result = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).then(
+    ([stdout, stderr, [status]]) => ({
+      status,
+      stdout,
+      stderr,
+      get json() {
+        return stdout
+          .split('\n')
+          .filter(Boolean)
+          .map((line) => JSON.parse(line));
+      },
+    }),
+  );
   return Object.assign(result, { child });
 }

@@ -6,7 +6,14 @@ import { createAssistant } from '../../src/chat/assistant.js';
 import { nodeHost } from '../../src/cli/node-host.js';
 import { abortable } from '../../src/core/waiting.js';
 import type { ToolView } from '../../src/protocol/views.js';
-import type { ApprovalAnswer, ApprovalRequest, FileVerdict, Host, HostUser, ReviewRequest } from '../../src/workspace/host.js';
+import type {
+  ApprovalAnswer,
+  ApprovalRequest,
+  FileVerdict,
+  Host,
+  HostUser,
+  ReviewRequest,
+} from '../../src/workspace/host.js';
 import { parseSettings } from '../../src/workspace/settings.js';
 import { whenDone } from './cleanup.js';
 
@@ -36,7 +43,10 @@ export interface Project {
   approvals: ApprovalRequest[];
   reviews: ReviewRequest[];
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- each tool has its own shape
-  run(tool: string, args?: unknown): Promise<{ ok: boolean; text: string; data: any; view?: ToolView; images?: unknown[] }>;
+  run(
+    tool: string,
+    args?: unknown,
+  ): Promise<{ ok: boolean; text: string; data: any; view?: ToolView; images?: unknown[] }>;
   path(file: string): string;
   bytes(file: string): Promise<Buffer>;
   text(file: string): Promise<string>;
@@ -47,7 +57,10 @@ export interface Project {
 }
 
 /** A temporary folder with these files, open in a real chat on the CLI's host. */
-export async function projectWith(files: Record<string, string | Uint8Array> = {}, options: ProjectOptions = {}): Promise<Project> {
+export async function projectWith(
+  files: Record<string, string | Uint8Array> = {},
+  options: ProjectOptions = {},
+): Promise<Project> {
   const folder = await realpath(await mkdtemp(path.join(os.tmpdir(), 'tiller-test-')));
   const [root, home] = [path.join(folder, 'project'), path.join(folder, 'home')];
   const at = (file: string) => path.join(root, file);
@@ -61,7 +74,10 @@ export async function projectWith(files: Record<string, string | Uint8Array> = {
   const asked = { approvals: [] as ApprovalRequest[], reviews: [] as ReviewRequest[] };
   const settings = parseSettings(options.settings ?? {});
   const roots = options.roots?.map(at) ?? [root];
-  const host = { ...nodeHost({ roots, home, settings, user: scriptedUser(options, asked) }), ...options.host };
+  const host = {
+    ...nodeHost({ roots, home, settings, user: scriptedUser(options, asked) }),
+    ...options.host,
+  };
   const assistant = createAssistant(host, { grants: options.grants });
   const project: Project = {
     ...asked,

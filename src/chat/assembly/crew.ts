@@ -32,9 +32,7 @@ export class Crew {
     private readonly session: Session,
     readonly settings: Settings,
     readonly toolbox: Toolbox,
-  ) {
-    
-  }
+  ) {}
 
   chatModel(): Promise<ChatModel> {
     return this.session.models.chosen(this.session.ledger.model);
@@ -49,14 +47,17 @@ export class Crew {
       stage.allowedTools,
     );
     const tools = stage.catalogue ? this.toolsFor({ ...stage, allowedTools }, model, true) : [];
-    const skills = this.toolbox.skills.length > 0 && (allowedTools?.includes('load_skill') ?? true) && tools.length > 0;
- const preload = [...(stage.preload ?? []), ...(skills ? ['load_skill'] : []),,
+    const skills =
+      this.toolbox.skills.length > 0 && (allowedTools?.includes('load_skill') ?? true) && tools.length > 0;
+    const preload = [
+      ...(stage.preload ?? []),
+      ...(skills ? ['load_skill'] : []),
       ...toolsForFilesIn(stage.request.suffix ?? stage.request.topic),
     ];
     const unsent = tools.filter(
       (tool) => tool.deferred && !tool.unlisted && !allowedTools && !preload.includes(tool.name),
     );
-    
+
     const system = systemText({
       skipsBasePrompt: stage.skipsBasePrompt,
       prompt: paragraphs(stage.prompt, skills && skillList(this.toolbox.skills, window)),

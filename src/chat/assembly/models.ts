@@ -34,7 +34,8 @@ export class Models {
     }
     const { editorModel } = this.options;
     const key = JSON.stringify(profile);
- const model = this.made.get(key) ??
+    const model =
+      this.made.get(key) ??
       (profile.api === 'vscode' && editorModel ? editorModel(profile) : createModel(profile, this.host));
     this.made.set(key, model);
     return model;

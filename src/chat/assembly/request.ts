@@ -60,7 +60,9 @@ async function fileText(file: string, tokens: number, workbench: Workbench): Pro
   const stat = await files.stat(file);
   if (stat?.type === 'directory') return '(A folder. List it with read_file.)';
   const needsTool = fileTypeOf(file) || (stat?.size ?? 0) > MAX_INLINE_BYTES;
-  const guarded = [isSecretPath, withheldByRules(host.settings(), files)].some((guards) => guards(files.resolve(file)));
+  const guarded = [isSecretPath, withheldByRules(host.settings(), files)].some((guards) =>
+    guards(files.resolve(file)),
+  );
   if (needsTool || guarded) return '(Open it with a tool.)';
   const text = await files.readText(file);
   const shown = clipToTokens(text, tokens, '[Cut here. Use read_file for the rest.]');
