@@ -4,6 +4,7 @@ import type { Host } from '../workspace/host.js';
 import { askCommands } from './ask/commands.js';
 import { databasesFeature } from './databases/feature.js';
 import { Dialogs } from './dialogs.js';
+import { documentsFeature } from './documents/feature.js';
 import type { Extension, Feature } from './feature.js';
 import { grantCommands } from './grants.js';
 import { createHost } from './host/host.js';
@@ -20,6 +21,7 @@ const FEATURES: Feature[] = [
   modelCommands,
   askCommands,
   databasesFeature,
+  documentsFeature,
   grantCommands,
   mcpFeature,
   memoryFeature,

@@ -45,7 +45,7 @@ const LONGEST_WAIT_MS = 10_000;
 const pacer = (): Pacer => new Pacer();
 
 function keyHint(service: ServiceName): string {
-  return `Run "Tiller: Set Service Key", or name a variable in tiller.services.${service}.apiKeyEnv.`;
+  return `Run "Tiller: Set an API key", or name a variable in tiller.services.${service}.apiKeyEnv.`;
 }
 
 /** The text of a successful reply, which is never empty. Anything else throws, with the cause. */

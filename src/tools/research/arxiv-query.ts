@@ -37,17 +37,18 @@ function joinedTerms(query: string): string {
   // The field of each open bracket, as in `ti:(sparse attention)`.
   const fields = ['all:'];
   let pendingField: string | undefined;
+  let pendingOperator: string | undefined;
   for (const token of query.replace(/\b(AND )?NOT\b/g, 'ANDNOT').match(TOKEN) ?? []) {
     const word = token.replace(/[*?,;:]+$/, '');
     if (FIELD.exec(token)?.[0] === token) pendingField = token;
-    else if (OPERATOR.test(token)) parts.push(token);
+    else if (OPERATOR.test(token)) pendingOperator ??= token;
     else if (token === ')' && fields.length > 1) {
       fields.pop();
       parts.push(token);
     } else if (token === '(' || (/[\p{L}\p{N}]/u.test(word) && !STOP_WORD.test(word))) {
       const field = pendingField ?? fields.at(-1)!;
-      pendingField = undefined;
-      if (!/^(AND|OR|ANDNOT|\()$/.test(parts.at(-1) ?? '(')) parts.push('AND');
+      if ((parts.at(-1) ?? '(') !== '(') parts.push(pendingOperator ?? 'AND');
+      pendingField = pendingOperator = undefined;
       if (token === '(') fields.push(field);
       parts.push(
         token === '(' || FIELD.test(word) ? word : field + (/^[^"]*[-:/]/.test(word) ? `"${word}"` : word),
