@@ -1,0 +1,4 @@
+import { serveWorker } from '../worker-serve.js';
+import { dataWorkerApi } from './worker-api.js';
+
+serveWorker(dataWorkerApi);

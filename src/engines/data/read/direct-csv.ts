@@ -1,0 +1,133 @@
+// The fast way to read a large CSV file: the first rows say how it is spelled, and DuckDB reads the rest while it
+// checks every value against that. Whatever does not fit sends the file the thorough way.
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { identifier, literal } from '../names.js';
+import { csvRecords, MAX_RECORD_CHARACTERS } from './csv-records.js';
+import { splitTail } from './footer.js';
+import { filledCount, type Row } from './grid.js';
+import type { PlannedColumn, Survey } from './survey.js';
+
+const TAIL_BYTES = 8192;
+const MISFIT = /misfit (\d+): (.*)/s;
+const DATE_SPELLINGS = {
+  dmy: { pattern: String.raw`\d\d?M\d\d?M\d{4}`, format: '%dM%mM%Y' },
+  mdy: { pattern: String.raw`\d\d?M\d\d?M\d{4}`, format: '%mM%dM%Y' },
+  ymd: { pattern: String.raw`\d{4}M\d\d?M\d\d?`, format: '%YM%mM%d' },
+};
+
+/** Undefined where the file needs the thorough way. */
+export function directCsvQuery(
+  file: string,
+  survey: Survey,
+  columns: PlannedColumn[],
+  sample: Row[],
+): string | undefined {
+  const { delimiter } = survey.grid;
+  const { header, firstLine, above } = survey.layout;
+  const values = columns.map(valueSql);
+  const spansLines = [...above, header].some((row) => row?.fields.join('').includes('\n'));
+  if (!delimiter || !header || spansLines || values.includes(undefined) || endsInFooter(file, delimiter))
+    return undefined;
+  if (
+    sample.some(
+      ({ line, fields }) => line >= firstLine && fields.length > 1 && fields.length !== header.fields.length,
+    )
+  )
+    return undefined;
+  const fields = header.fields.map((_, index) => `c${index}`);
+  const unused = fields.filter((_, index) => !columns.some((column) => column.index === index));
+  const source =
+    `read_csv(${literal(file)}, auto_detect = false, header = false, skip = ${firstLine - 1}, ` +
+    `delim = ${literal(delimiter)}, quote = '"', escape = '"', compression = 'none', hive_partitioning = false, ` +
+    `max_line_size = ${MAX_RECORD_CHARACTERS}, buffer_size = ${2 * MAX_RECORD_CHARACTERS}, ` +
+    `columns = {${fields.map((field) => `${field}: 'VARCHAR'`).join(', ')}})`;
+  const conditions = [
+    `(${fields.map((field) => `${field} IS NOT NULL`).join(' OR ')})`,
+    ...unused.map(
+      (field) => `CASE WHEN ${field} IS NULL THEN true ELSE error('an unnamed column has values') END`,
+    ),
+  ];
+  const select = columns.map(({ name }, at) => `${values[at]} AS ${identifier(name)}`);
+  return `SELECT ${select.join(', ')} FROM ${source} WHERE ${conditions.join(' AND ')}`;
+}
+
+/** The value that stopped a direct read, if it was a value. */
+export function misfitIn(message: string): { index: number; value: string } | undefined {
+  const [, index, value] = MISFIT.exec(message) ?? [];
+  return value === undefined ? undefined : { index: Number(index), value };
+}
+
+function valueSql(column: PlannedColumn): string | undefined {
+  const { index, tally, sqlType, problem } = column;
+  const field = `c${index}`;
+  const misfit = `error('misfit ${index}: ' || ${field})`;
+  if (problem) return undefined;
+  if (tally.count === 0) return `CASE WHEN ${field} IS NULL THEN NULL::VARCHAR ELSE ${misfit} END`;
+  if (sqlType === 'VARCHAR') return textSql(field);
+  const rule = typedRule(column, field);
+  if (!rule) return undefined;
+  const marks = [...tally.missingMarks.keys()].map((mark) => ` OR ${field} = ${literal(mark)}`).join('');
+  const fits = `regexp_full_match(${field}, ${literal(rule.pattern)})`;
+  return `CASE WHEN ${fits} THEN ${rule.value}::${sqlType} WHEN ${field} IS NULL${marks} THEN NULL ELSE ${misfit} END`;
+}
+
+/** As `csvRecords` cleans a field. Most values need nothing, and finding that out is cheap. */
+function textSql(field: string): string {
+  const edge = String.raw`[\s\v\p{Z}\x{feff}]+`;
+  const trimmed = String.raw`regexp_replace(${field}, '^${edge}|${edge}$|[\x00\x{feff}]', '', 'g')`;
+  const unprotected = String.raw`regexp_replace(${trimmed}, '^="(.*)"$|^''([=+\-@].*)$', '\1\2', 's')`;
+  const cleaned = String.raw`nullif(nfc_normalize(regexp_replace(${unprotected}, '\r\n?', chr(10), 'g')), '')`;
+  return `CASE WHEN regexp_full_match(${field}, '[!-&(-<>-~](?:[ -~]*[!-~])?') THEN ${field} ELSE ${cleaned} END`;
+}
+
+function typedRule(
+  { sqlType, spelling, tally }: PlannedColumn,
+  field: string,
+): { pattern: string; value: string } | undefined {
+  if (sqlType === 'BOOLEAN') return { pattern: '(?i)true|false', value: field };
+  if (sqlType === 'TIME') return { pattern: String.raw`\d\d:\d\d:\d\d(\.\d{1,6})?`, value: field };
+  if (!spelling) return undefined;
+  if ('mark' in spelling) {
+    const value = spelling.mark === ',' ? `replace(${field}, ',', '.')` : field;
+    return tally.numbers.ambiguous && !tally.numbers.provenMark
+      ? undefined
+      : { pattern: numberPattern(sqlType, spelling.mark), value };
+  }
+  const first = String(tally.dates.local?.value ?? tally.first?.value);
+  const clock = String.raw`[T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?`;
+  const isoEnding = {
+    DATE: '',
+    TIMESTAMP: `(${clock})?`,
+    TIMESTAMPTZ: String.raw`${clock}(Z|[-+]\d\d:\d\d)`,
+  }[sqlType];
+  const mark = /[./-]/.exec(first)?.[0];
+  if (!tally.dates.local && mark !== '/' && mark !== '.')
+    return { pattern: String.raw`\d{4}-\d\d-\d\d${isoEnding}`, value: field };
+  if (sqlType !== 'DATE' || !mark) return undefined;
+  const { pattern, format } = DATE_SPELLINGS[tally.dates.local ? spelling.order : 'ymd'];
+  return {
+    pattern: pattern.replaceAll('M', `[${mark}]`),
+    value: `strptime(${field}, '${format.replaceAll('M', mark)}')`,
+  };
+}
+
+/** Only what the type holds exactly: DuckDB's own cast would round 1.5 to 2 and take 007 for 7. */
+function numberPattern(sqlType: string, mark: string): string {
+  if (sqlType === 'DOUBLE') return String.raw`-?(0|[1-9]\d{0,14})([${mark}]\d+)?([eE][-+]?\d+)?`;
+  const [, width = 18, scale = 0] = /(\d+),(\d+)/.exec(sqlType)?.map(Number) ?? [];
+  return String.raw`-?(0|[1-9]\d{0,${Math.max(0, width - scale - 1)}})([${mark}]\d{0,${scale}}0*)?`;
+}
+
+function endsInFooter(file: string, delimiter: string): boolean {
+  const descriptor = openSync(file, 'r');
+  try {
+    const bytes = Buffer.alloc(TAIL_BYTES);
+    const length = readSync(descriptor, bytes, 0, TAIL_BYTES, Math.max(0, statSync(file).size - TAIL_BYTES));
+    const lines = bytes.toString('utf8', 0, length).replace(/\r\n?/g, '\n').replaceAll('"', '');
+    const rows = [...csvRecords([lines], delimiter)].filter((row) => filledCount(row) > 0);
+    const { totals, footnotes } = splitTail(rows, 2);
+    return totals.length + footnotes.length > 0;
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,99 @@
+import {
+  attribute,
+  element,
+  elements,
+  prefixedLike,
+  spliced,
+  tag,
+  withAttributes,
+  type Element,
+} from './xml.js';
+
+export interface StyleChange {
+  /** A number format's code. */
+  format?: string;
+  bold?: boolean;
+  /** Keeps text such as =1+1 from becoming a formula when someone edits the cell. */
+  quotePrefix?: boolean;
+}
+
+export const BLANK_STYLES =
+  '<styleSheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">' +
+  '<fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>' +
+  '<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>' +
+  '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>' +
+  '<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>' +
+  '<cellXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/></cellXfs>' +
+  '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>';
+
+// Lower ids are built in.
+const FIRST_CUSTOM_FORMAT = 164;
+
+/** A workbook's styles. New ones go at the end, so that every existing cell keeps its own. */
+export class Styles {
+  private readonly derived = new Map<string, number>();
+
+  constructor(public xml: string) {}
+
+  /** The index of a style that is `base` with these changes. */
+  derive(base: number, change: StyleChange): number {
+    const { format, bold, quotePrefix } = change;
+    if (!format && !bold && !quotePrefix) return base;
+    const key = `${base} ${bold} ${quotePrefix} ${format}`;
+    if (!this.derived.has(key)) this.derived.set(key, this.add(base, change));
+    return this.derived.get(key) as number;
+  }
+
+  private add(base: number, { format, bold, quotePrefix }: StyleChange): number {
+    const original = this.items('cellXfs', 'xf')[base];
+    const attributes = withAttributes(original?.attributes ?? '', {
+      ...(format && { numFmtId: this.formatId(format), applyNumberFormat: 1 }),
+      ...(bold && { fontId: this.boldFontId(), applyFont: 1 }),
+      ...(quotePrefix && { quotePrefix: 1 }),
+    });
+    return this.include('cellXfs', 'xf', tag('xf', attributes, original?.body));
+  }
+
+  private boldFontId(): number {
+    const plain = this.items('fonts', 'font')[0]?.body.replace(/<(?:\w+:)?b\b[^>]*>/, '') ?? '';
+    return this.include('fonts', 'font', tag('font', '', `<b/>${plain}`));
+  }
+
+  private formatId(formatCode: string): number {
+    const formats = this.items('numFmts', 'numFmt');
+    const known = formats.find((format) => attribute(format, 'formatCode') === formatCode);
+    if (known) return Number(attribute(known, 'numFmtId'));
+    const numFmtId = Math.max(
+      FIRST_CUSTOM_FORMAT,
+      ...formats.map((format) => Number(attribute(format, 'numFmtId')) + 1),
+    );
+    if (!element(this.xml, 'numFmts')) {
+      this.xml = this.xml.replace(
+        /<(?:\w+:)?styleSheet\b[^>]*>/,
+        (root) => root + prefixedLike(this.xml, '<numFmts/>'),
+      );
+    }
+    this.include('numFmts', 'numFmt', tag('numFmt', withAttributes('', { numFmtId, formatCode })));
+    return numFmtId;
+  }
+
+  private items(list: string, item: string): Element[] {
+    return elements(element(this.xml, list)?.body ?? '', item);
+  }
+
+  /** The index of `markup` in a list, which gets it if it has none like it. */
+  private include(listName: string, itemName: string, markup: string): number {
+    const list = element(this.xml, listName);
+    if (!list) throw new Error('Its styles are damaged. Open it in a spreadsheet and save it again.');
+    const items = elements(list.body, itemName);
+    const known = items.findIndex(({ xml }) => xml === prefixedLike(this.xml, markup));
+    if (known !== -1) return known;
+    const longer = tag(
+      listName,
+      withAttributes(list.attributes, { count: items.length + 1 }),
+      list.body + markup,
+    );
+    this.xml = spliced(this.xml, list, prefixedLike(this.xml, longer));
+    return items.length;
+  }
+}

@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import {
+  groupColumns,
+  groupedSql,
+  numberSql,
+  periodSchema,
+  selectList,
+} from '../../engines/data/expressions.js';
+import { defineTool } from '../define.js';
+import { limitSchema, listOf, queryTable, readsTable, tableParameters } from '../tables.js';
+
+export const dataRatio = defineTool({
+  name: 'data_ratio',
+  description:
+    'Adds named ratios of two columns to each row. With group_by, gives the ratio of the sums in each group ([] for the whole table). Dividing by zero gives null.',
+  parameters: tableParameters({
+    ratios: z
+      .array(z.strictObject({ name: z.string().optional(), numerator: z.string(), denominator: z.string() }))
+      .min(1),
+    group_by: listOf(z.string()).optional(),
+    period: periodSchema.optional(),
+    limit: limitSchema,
+  }),
+  permissions: ['read'],
+  touches: readsTable,
+  execute: (args, context) =>
+    queryTable(context, args, (table) => {
+      const term = (column: string): string =>
+        args.group_by ? `sum(${numberSql(table, column)})` : numberSql(table, column);
+      const ratios = args.ratios.map(
+        ({ numerator, denominator, name = `${numerator}_per_${denominator}` }) => ({
+          name,
+          sql: `${term(numerator)} / nullif(${term(denominator)}, 0)`,
+        }),
+      );
+      if (args.group_by) return groupedSql(groupColumns(table, args.group_by, args.period), ratios);
+      return `SELECT *, ${selectList(ratios)}\nFROM data`;
+    }),
+});

@@ -1,0 +1,26 @@
+import * as z from 'zod';
+import { filesAmong } from '../../engines/data/handles.js';
+import type { Table } from '../../engines/data/table.js';
+import { defineTool } from '../define.js';
+import { limitSchema, MAX_RESULT_ROWS, openTable, showQuery } from '../tables.js';
+
+export const dataSql = defineTool({
+  name: 'data_sql',
+  description: 'Runs one SELECT in DuckDB SQL on data files and handles.',
+  parameters: z.strictObject({
+    sql: z.string(),
+    tables: z.record(z.string(), z.string()).default({}).describe('Name in the SQL to file or handle'),
+    limit: limitSchema,
+  }),
+  permissions: ['read'],
+  touches: ({ sql, tables }) => ({ reads: filesAmong(...Object.values(tables)), detail: sql }),
+  async execute({ sql, tables, limit }, context) {
+    const opened = await Promise.all(
+      Object.entries(tables).map(async ([name, path]): Promise<[string, Table]> => [
+        name,
+        await openTable(context, { path }),
+      ]),
+    );
+    return showQuery(context, sql, Object.fromEntries(opened), { limit, maxRows: MAX_RESULT_ROWS });
+  },
+});

@@ -1,0 +1,28 @@
+import * as z from 'zod';
+import { columnSql, orderedSql } from '../../engines/data/expressions.js';
+import { defineTool } from '../define.js';
+import { listOf, queryTable, readsTable, tableParameters } from '../tables.js';
+
+export const dataTop = defineTool({
+  name: 'data_top',
+  description:
+    'The top N rows of a table by a column, overall or within each group. To rank totals, aggregate first.',
+  parameters: tableParameters({
+    column: z.string(),
+    n: z.number().int().min(1).default(10),
+    group_by: listOf(z.string()).optional(),
+    ascending: z.boolean().optional().describe('The smallest instead'),
+  }),
+  permissions: ['read'],
+  touches: readsTable,
+  execute: (args, context) =>
+    queryTable(context, args, (table) => {
+      const column = orderedSql(table, args.column);
+      const groups = args.group_by?.map((name) => columnSql(table, name)).join(', ');
+      // Of rows that tie, the earlier wins.
+      const order = `${column}${args.ascending ? '' : ' DESC'}, "#row"`;
+      const rows = `SELECT * EXCLUDE ("#row")\nFROM (SELECT *, row_number() OVER () AS "#row" FROM data)\nWHERE ${column} IS NOT NULL`;
+      if (!groups) return `${rows}\nORDER BY ${order}\nLIMIT ${args.n}`;
+      return `${rows}\nQUALIFY row_number() OVER (PARTITION BY ${groups} ORDER BY ${order}) <= ${args.n}\nORDER BY ${groups}, ${order}`;
+    }),
+});

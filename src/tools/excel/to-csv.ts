@@ -1,0 +1,13 @@
+import * as z from 'zod';
+import { defineTool } from '../define.js';
+import { exportsTable, exportTo, tableParameters } from '../tables.js';
+
+export const excelToCsv = defineTool({
+  name: 'excel_to_csv',
+  description: 'Saves the table on an Excel sheet as a CSV file.',
+  parameters: tableParameters({ output: z.string(), bom: z.boolean().optional() }),
+  permissions: ['read', 'write'],
+  schedule: 'gathered',
+  touches: exportsTable,
+  execute: (args, context) => exportTo(context, args, 'csv'),
+});
