@@ -4,6 +4,7 @@ import { readdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
+import { thirdPartyNotices } from './scripts/lib/notices.mjs';
 
 process.chdir(import.meta.dirname);
 const { values: flags } = parseArgs({ options: { watch: { type: 'boolean' }, only: { type: 'string' } } });
@@ -96,10 +97,32 @@ for (const file of existsSync('scripts/assets') ? await readdir('scripts/assets'
 }
 
 if (flags.watch) {
-  for (const name of chosen) await (await esbuild.context({ ...targets[name], logLevel: 'info' })).watch();
+  const progress = watchProgress();
+  const watch = async ({ plugins = [], ...target }) =>
+    (await esbuild.context({ ...target, logLevel: 'silent', plugins: [...plugins, progress] })).watch();
+  await Promise.all(chosen.map((name) => watch(targets[name])));
 } else {
-  const results = await Promise.all(chosen.map((name) => esbuild.build(targets[name])));
-  // The packager writes third-party notices from this list.
+  // esbuild has printed the errors already.
+  const results = await Promise.all(chosen.map((name) => esbuild.build(targets[name]))).catch(() =>
+    process.exit(1),
+  );
   const inputs = new Set(results.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
-  if (!flags.only) await writeFile('dist/inputs.json', JSON.stringify([...inputs]));
+  if (!flags.only) await writeFile('dist/THIRD-PARTY-NOTICES.md', await thirdPartyNotices(inputs));
+}
+
+/** Prints the lines that .vscode/tasks.json waits for, once for all targets. */
+function watchProgress() {
+  let building = 0;
+  return {
+    name: 'watch-progress',
+    setup(build) {
+      build.onStart(() => void (building++ === 0 && console.log('Building…')));
+      build.onEnd(({ errors }) => {
+        for (const { location: at, text } of errors) {
+          console.error(`${at?.file}:${at?.line}:${at?.column + 1}: error: ${text}`);
+        }
+        if (--building === 0) console.log('Built. Watching for changes.');
+      });
+    },
+  };
 }

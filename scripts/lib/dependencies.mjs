@@ -18,5 +18,5 @@ export async function installDependencies() {
     return;
   }
   // No package needs its install script, and one of them would download from outside the registry.
-  await run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+  await run('npm', ['ci', '--global=false', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
 }

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import { cp, mkdir, readFile, rename, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { cacheDir, run } from './install.mjs';
+
+/** The platforms that DuckDB is built for, by VS Code's names. */
+export const TARGETS = ['linux', 'alpine', 'darwin', 'win32'].flatMap((os) => [`${os}-x64`, `${os}-arm64`]);
+
+export function thisTarget() {
+  const musl = process.platform === 'linux' && !process.report.getReport().header.glibcVersionRuntime;
+  return `${musl ? 'alpine' : process.platform}-${process.arch}`;
+}
+
+/** Puts a platform's DuckDB, ripgrep and SQLite into a copy of dist/. */
+export async function addNativeCode(target, dist) {
+  const musl = target.startsWith('alpine');
+  const platform = target.replace('alpine', 'linux');
+  const { packages } = JSON.parse(await readFile('package-lock.json', 'utf8'));
+  const names = [
+    `@duckdb/node-bindings-${platform}${musl ? '-musl' : ''}`,
+    '@vscode/ripgrep',
+    `@vscode/ripgrep-${platform}`,
+  ];
+  for (const name of names) {
+    const source = await packageFolder(name, packages[`node_modules/${name}`].version);
+    const filter = (file) => !/\.(md|d\.ts)$/.test(file);
+    await cp(source, path.join(dist, 'node_modules', name), { recursive: true, filter });
+  }
+  const sqlite = `prebuilds/${platform}/@photostructure+sqlite.${musl ? 'musl' : 'glibc'}.node`;
+  await cp(path.join('node_modules/@photostructure/sqlite', sqlite), path.join(dist, 'sqlite.node'));
+}
+
+/** npm installs only this platform's packages; the others are fetched into the cache. */
+async function packageFolder(name, version) {
+  if (existsSync(path.join('node_modules', name))) return path.join('node_modules', name);
+  const archive = `${name.slice(1).replace('/', '-')}-${version}`;
+  const folder = cacheDir('packages', archive);
+  if (existsSync(folder)) return folder;
+  const cwd = `${folder}.partial`;
+  await mkdir(cwd, { recursive: true });
+  await run('npm', ['pack', '--silent', `${name}@${version}`], { cwd });
+  await run('tar', ['-xzf', `${archive}.tgz`], { cwd });
+  await rename(path.join(cwd, 'package'), folder);
+  await rm(cwd, { recursive: true });
+  return folder;
+}

@@ -1,0 +1,38 @@
+import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { listFiles, PackageManager } from '@vscode/vsce';
+import { run } from './install.mjs';
+import { addNativeCode, thisTarget } from './native-code.mjs';
+
+/** Packages the present build for one platform, and gives the file's path. */
+export async function packageExtension({ folder, target = thisTarget() }) {
+  const stage = await mkdtemp(path.join(os.tmpdir(), 'tiller-vsix-'));
+  try {
+    for (const file of await listFiles({ packageManager: PackageManager.None }))
+      await cp(file, path.join(stage, file));
+    await cp('dist/THIRD-PARTY-NOTICES.md', path.join(stage, 'THIRD-PARTY-NOTICES.md'));
+    await addNativeCode(target, path.join(stage, 'dist'));
+    const { scripts, bin, dependencies, devDependencies, ...manifest } = JSON.parse(
+      await readFile('package.json', 'utf8'),
+    );
+    await writeFile(path.join(stage, 'package.json'), JSON.stringify(manifest, null, 2));
+    await writeFile(path.join(stage, '.vscodeignore'), '.vscodeignore\n');
+
+    const vsix = path.resolve(folder, `${manifest.name}-${target}-${manifest.version}.vsix`);
+    const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];
+    const vsce = [
+      path.resolve('node_modules/@vscode/vsce/vsce'),
+      'package',
+      ...flags,
+      '--target',
+      target,
+      '--out',
+      vsix,
+    ];
+    await run(process.execPath, vsce, { cwd: stage, stdio: ['ignore', 'ignore', 'inherit'] });
+    return vsix;
+  } finally {
+    await rm(stage, { recursive: true, force: true });
+  }
+}
