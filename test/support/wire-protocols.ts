@@ -114,4 +114,140 @@ const chat: Protocol = {
   }),
 };
 
-export const protocols: Record<string, Protocol> = { '/v1/chat/completions': chat };
+/** A content block of Anthropic Messages, or an input item of Responses. */
+type Block = { type: string; [key: string]: any }; // eslint-disable-line @typescript-eslint/no-explicit-any
+
+const systemMessage = (content: unknown): WireMessage[] =>
+  content ? [{ role: 'system', content } as WireMessage] : [];
+const wireCall = (id: string, name: string, json: string) => ({ id, function: { name, arguments: json } });
+
+const responses: Protocol = {
+  history(body) {
+    const messages = systemMessage(body.instructions);
+    for (const item of body.input as Block[]) {
+      if (item.type === 'function_call') {
+        if (messages.at(-1)?.role !== 'assistant') messages.push({ role: 'assistant', content: null });
+        (messages.at(-1)!.tool_calls ??= []).push(wireCall(item.call_id, item.name, item.arguments));
+      } else if (item.type === 'function_call_output')
+        messages.push({ role: 'tool', tool_call_id: item.call_id, content: item.output });
+      else if (item.type !== 'reasoning') messages.push({ role: item.role, content: item.content });
+    }
+    return messages;
+  },
+  problem(body, messages) {
+    const stored = (body.input as Block[]).find((item) => item.id && body.store === false);
+    return stored ? `Item with id '${stored.id}' not found.` : historyProblem(messages);
+  },
+  events({ text, reasoning, calls, cutOff, usage }) {
+    const summary = [{ type: 'summary_text', text: reasoning.join('') }];
+    const thought = { type: 'reasoning', id: 'rs_1', summary, encrypted_content: 'sealed' };
+    const status = cutOff ? 'incomplete' : 'completed';
+    const counts = usage && {
+      input_tokens: usage.input,
+      output_tokens: usage.output,
+      input_tokens_details: { cached_tokens: usage.cached },
+    };
+    return {
+      start: [
+        named('response.created', { response: { status: 'in_progress', error: null } }),
+        ...reasoning.map((piece) => named('response.reasoning_summary_text.delta', { delta: piece })),
+        ...(reasoning.length > 0 ? [named('response.output_item.done', { item: thought })] : []),
+        ...text.map((piece) => named('response.output_text.delta', { delta: piece })),
+      ],
+      end: [
+        ...calls.flatMap(({ id, name, args }) => {
+          const item = { type: 'function_call', id: `fc_${id}`, call_id: id, name, arguments: '' };
+          return [
+            named('response.output_item.added', { item }),
+            ...args.map((piece) =>
+              named('response.function_call_arguments.delta', { item_id: item.id, delta: piece }),
+            ),
+            named('response.output_item.done', { item: { ...item, arguments: args.join('') } }),
+          ];
+        }),
+        named(`response.${status}`, { response: { status, usage: counts } }),
+      ],
+    };
+  },
+};
+
+const anthropic: Protocol = {
+  history: (body) => [
+    ...systemMessage(body.system),
+    ...body.messages.flatMap(({ role, content }): WireMessage[] => {
+      const ofType = (...types: string[]): Block[] =>
+        (content as Block[]).filter(({ type }) => types.includes(type));
+      const results = ofType('tool_result').map((block) => ({
+        role: 'tool',
+        tool_call_id: block.tool_use_id,
+        content: block.content,
+      }));
+      const calls = ofType('tool_use').map(({ id, name, input }) =>
+        wireCall(id, name, JSON.stringify(input)),
+      );
+      return results.length > 0 ? results : [{ role, content: ofType('text', 'image'), tool_calls: calls }];
+    }),
+  ],
+  problem(body, messages) {
+    const blocks = body.messages.flatMap(({ content }) => content as Block[]);
+    if (!body.max_tokens) return 'max_tokens: Field required';
+    if (body.messages.some(({ role }, index) => role !== (index % 2 ? 'assistant' : 'user')))
+      return 'messages: roles must alternate';
+    if (blocks.some(({ type, text }) => type === 'text' && !text.trim()))
+      return 'text content blocks must be non-empty';
+    if (blocks.some(({ type, signature }) => type === 'thinking' && signature !== 'signed'))
+      return 'Invalid `signature` in `thinking` block';
+    if (blocks.filter((block) => block.cache_control).length > 3)
+      return 'A maximum of 4 blocks with cache_control may be provided.';
+    return historyProblem(messages);
+  },
+  events({ text, reasoning, calls, cutOff, usage }) {
+    let blocks = 0;
+    const block = (start: object, deltas: object[]): string[] => {
+      const index = blocks++;
+      return [
+        named('content_block_start', { index, content_block: start }),
+        ...deltas.map((each) => named('content_block_delta', { index, delta: each })),
+        named('content_block_stop', { index }),
+      ];
+    };
+    const thoughts = [
+      ...reasoning.map((thinking) => ({ type: 'thinking_delta', thinking })),
+      { type: 'signature_delta', signature: 'signed' },
+    ];
+    const input = usage && {
+      input_tokens: usage.input - (usage.cached ?? 0),
+      cache_read_input_tokens: usage.cached,
+      output_tokens: 1,
+    };
+    const stop_reason = cutOff ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn';
+    return {
+      start: [
+        named('message_start', { message: { usage: input } }) + named('ping'),
+        ...(reasoning.length > 0 ? block({ type: 'thinking', thinking: '' }, thoughts) : []),
+        ...(text.length > 0
+          ? block(
+              { type: 'text', text: '' },
+              text.map((piece) => ({ type: 'text_delta', text: piece })),
+            )
+          : []),
+      ],
+      end: [
+        ...calls.flatMap(({ id, name, args }) =>
+          block(
+            { type: 'tool_use', id, name, input: {} },
+            args.map((partial_json) => ({ type: 'input_json_delta', partial_json })),
+          ),
+        ),
+        named('message_delta', { delta: { stop_reason }, usage: usage && { output_tokens: usage.output } }) +
+          named('message_stop'),
+      ],
+    };
+  },
+};
+
+export const protocols: Record<string, Protocol> = {
+  '/v1/chat/completions': chat,
+  '/v1/responses': responses,
+  '/v1/messages': anthropic,
+};

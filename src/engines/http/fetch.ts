@@ -1,12 +1,13 @@
 import type { Readable } from 'node:stream';
 import type { Guard, HttpReply, HttpRequest, NetworkHost } from './request.js';
 
-export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
+export type FetchInit = RequestInit & Pick<HttpRequest, 'timeoutMs'>;
+export type Fetch = (url: string | URL, init?: FetchInit) => Promise<Response>;
 
 const BODILESS = new Set([204, 205, 304]);
 
 /**
- * A `fetch` that honours the user's proxy and the system's certificates, and has no time limit of its own.
+ * A `fetch` that honours the user's proxy and the system's certificates, and has no time limit unless given one.
  * The guard sees every request and redirect before it connects, and throws to refuse it.
  */
 export function createFetch(host: NetworkHost, guard?: Guard): Fetch {
@@ -16,7 +17,7 @@ export function createFetch(host: NetworkHost, guard?: Guard): Fetch {
   };
 }
 
-async function toRequest(address: string | URL, init: RequestInit): Promise<HttpRequest> {
+async function toRequest(address: string | URL, init: FetchInit): Promise<HttpRequest> {
   const headers = Object.fromEntries(new Headers(init.headers));
   let body: Uint8Array | undefined;
   if (init.body != null) {
@@ -25,8 +26,16 @@ async function toRequest(address: string | URL, init: RequestInit): Promise<Http
     if (type) headers['content-type'] ??= type;
     body = new Uint8Array(await encoded.arrayBuffer());
   }
-  const { method, redirect } = init;
-  return { url: String(address), method, headers, body, redirect, signal: init.signal ?? undefined };
+  const { method, redirect, timeoutMs } = init;
+  return {
+    url: String(address),
+    method,
+    headers,
+    body,
+    redirect,
+    timeoutMs,
+    signal: init.signal ?? undefined,
+  };
 }
 
 function toResponse({ status, statusText, headers, body, url, redirected }: HttpReply): Response {

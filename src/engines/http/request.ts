@@ -20,6 +20,8 @@ export interface HttpRequest {
   body?: Uint8Array;
   redirect?: 'follow' | 'manual' | 'error';
   signal?: AbortSignal;
+  /** For each hop, its body included. The time that the guard takes, which may ask the user, is not counted. */
+  timeoutMs?: number;
 }
 
 export interface HttpReply {
@@ -67,15 +69,22 @@ function parseUrl(address: string, base?: URL): URL {
 async function sendOnce(
   host: NetworkHost,
   url: URL,
-  { method = 'GET', headers: given, body, signal = new AbortController().signal }: HttpRequest,
+  {
+    method = 'GET',
+    headers: given,
+    body,
+    timeoutMs,
+    signal: stop = new AbortController().signal,
+  }: HttpRequest,
   guard?: Guard,
 ): Promise<IncomingMessage> {
-  signal.throwIfAborted();
+  stop.throwIfAborted();
   const settings = host.proxy();
   const route = { machine: host.machine, url, proxy: proxyFor(url, settings) };
-  const pinned = guard && (await abortable(resolve(url), signal));
+  const pinned = guard && (await abortable(resolve(url), stop));
   if (pinned) await guard({ url, addresses: pinned.map(({ address }) => address) });
 
+  const signal = timeoutMs ? limited(stop, timeoutMs) : stop;
   const headers: Record<string, string> = { ...DEFAULT_HEADERS, ...credentialsIn(url), ...given };
   if (body) headers['content-length'] = String(body.length);
   const sending = exchange({ ...route, method, headers, body, settings, pinned, signal });
@@ -93,6 +102,13 @@ async function sendOnce(
   const destroy = reply.destroy.bind(reply);
   reply.destroy = (error) => destroy(error && (signal.aborted ? signal.reason : networkError(error, route)));
   return reply;
+}
+
+/** Node 20 can collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to, and then it never fires. */
+function limited(signal: AbortSignal, ms: number): AbortSignal {
+  const clock = new AbortController();
+  setTimeout(() => clock.abort(new DOMException(`No answer in ${ms / 1000} s.`, 'TimeoutError')), ms).unref();
+  return AbortSignal.any([signal, clock.signal]);
 }
 
 function resolve(url: URL): Promise<dns.LookupAddress[]> {

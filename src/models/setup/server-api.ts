@@ -29,12 +29,12 @@ export async function callServer(
   const { baseUrl, query, headers, secrets } = endpointOf(server, server.key);
   const url = new URL(path, `${baseUrl}/`);
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-  const timeout = AbortSignal.timeout(TIMEOUT_MS);
   try {
     const reply = await sendRequest(server.host, {
       url: url.href,
       headers: { ...headers, ...(body && { 'content-type': 'application/json' }) },
-      signal: AbortSignal.any([signal, timeout]),
+      signal,
+      timeoutMs: TIMEOUT_MS,
       ...(body && { method: 'POST', body: Buffer.from(JSON.stringify(body)) }),
     });
     const text = await textOf(reply.body, MAX_BYTES);
@@ -43,7 +43,7 @@ export async function callServer(
     return parseJson(text);
   } catch (error) {
     signal.throwIfAborted();
-    if (!timeout.aborted) throw error instanceof NetworkError ? fromNetwork(error) : error;
+    if (!(error instanceof DOMException)) throw error instanceof NetworkError ? fromNetwork(error) : error;
     const where = `${url.host} did not answer ${server.host.machine} in ${TIMEOUT_MS / 1000} s`;
     throw new ModelError('unreachable', `${where}. Check the address and the proxy settings.`);
   }
