@@ -16,17 +16,20 @@ export class ReplyDraft {
   /** The protocol's last event has come. */
   closed = false;
 
+  private hasText = false;
   private readonly parts = { text: '', reasoning: '' };
   private readonly tags = new ThinkTags((type, text) => this.add(type, text));
 
   constructor(private readonly onDelta: (delta: ModelDelta) => void = () => {}) {}
 
   get isEmpty(): boolean {
-    return !this.parts.text && !this.parts.reasoning && this.calls.length === 0;
+    return !this.hasText && !this.parts.reasoning && this.calls.length === 0;
   }
 
   addText(text: string | undefined): void {
-    if (text) this.tags.push(text);
+    if (!text) return;
+    this.hasText = true;
+    this.tags.push(text);
   }
 
   addReasoning(text: string | undefined): void {

@@ -70,8 +70,8 @@ async function streamInText(
   };
   const showProse = (delta: ModelDelta): void => {
     if (delta.type !== 'text') return onDelta?.(delta);
-    if (inCalls) return;
     received += delta.text;
+    if (inCalls) return;
     const at = received.indexOf(OPENER, shown);
     inCalls = at >= 0;
     show(received.slice(0, inCalls ? at : received.length - heldBack(received, OPENER)));
