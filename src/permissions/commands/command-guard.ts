@@ -10,7 +10,7 @@ import { placesNamed, possibleFolders } from './arguments.js';
 import type { CommandParserApi, FoundCommands } from './command-parser.worker.js';
 import { judgeCommand, type CommandLine } from './judge-command.js';
 import { innerScripts } from './inner-scripts.js';
-import { underAliases } from './matching.js';
+import { normalised, underAliases } from './matching.js';
 import { plainCommands } from './plain-words.js';
 
 export type CommandJudgement = Judgement & { sandboxed?: boolean };
@@ -34,7 +34,13 @@ export class CommandGuard {
   ): Promise<CommandJudgement> {
     const text = touches.command;
     const cwd = policy.files.resolve(touches.cwd ?? policy.files.roots[0] ?? '.');
-    const line = { text, cwd, dialect: this.dialect, plain: plainCommands(text, this.dialect) };
+    const { dialect } = this;
+    const line = {
+      text,
+      cwd,
+      dialect,
+      plain: plainCommands(text, dialect)?.map((words) => normalised(words, dialect)),
+    };
     const once = (warning: Warning): { ask: Question } => ({
       ask: { need: 'execute', subjects: [text], detail: cwd, warning, offers: [] },
     });

@@ -3,6 +3,7 @@ import type * as TreeSitter from '@vscode/tree-sitter-wasm';
 import type { Dialect } from '../../engines/shell/default-shell.js';
 import { distPath } from '../../workspace/installation.js';
 import { innerScripts } from './inner-scripts.js';
+import { isWrapper } from './matching.js';
 import { plainCommands } from './plain-words.js';
 
 export interface FoundCommands {
@@ -47,7 +48,9 @@ async function parse(text: string, dialect: Dialect): Promise<FoundCommands> {
     const targets = nodes(dialect === 'bash' ? 'file_redirect' : 'redirected_file_name');
     return {
       commands: written.map((words) => words.map((word) => unquote(word, dialect))),
-      files: targets.map((node) => unquote(node.lastNamedChild?.text ?? '', dialect)),
+      files: targets.map((node) =>
+        unquote((node.childForFieldName('destination') ?? node).text.trim(), dialect),
+      ),
       complete: !tree.rootNode.hasError && !written.some(hasComputedName),
     };
   } finally {
@@ -56,17 +59,35 @@ async function parse(text: string, dialect: Dialect): Promise<FoundCommands> {
 }
 
 function wordsOf(command: TreeSitter.Node, dialect: Dialect): string[] {
-  const name = command.childForFieldName(dialect === 'bash' ? 'name' : 'command_name');
-  const rest =
+  const nodes =
     dialect === 'bash'
-      ? command.childrenForFieldName('argument')
-      : (command.childForFieldName('command_elements')?.namedChildren ?? []);
-  return [name, ...rest].flatMap((node) => node?.text.trim() || []);
+      ? [
+          command.childForFieldName('name'),
+          ...command.childrenForFieldName('argument'),
+          ...argumentsAfterRedirection(command),
+        ]
+      : [
+          command.childForFieldName('command_name'),
+          ...(command.childForFieldName('command_elements')?.namedChildren ?? []),
+        ];
+  return nodes.flatMap((node) => node?.text.trim() || []);
+}
+
+/** In `git push >log --force`, the grammar takes `--force` for a second target of the redirection. */
+function argumentsAfterRedirection(command: TreeSitter.Node): (TreeSitter.Node | null)[] {
+  let statement = command.parent;
+  while (statement?.endIndex === command.endIndex) statement = statement.parent;
+  const redirections =
+    statement?.type === 'redirected_statement' ? statement.childrenForFieldName('redirect') : [];
+  return redirections.flatMap(
+    (redirection) => redirection?.childrenForFieldName('destination').slice(1) ?? [],
+  );
 }
 
 /** The program's name comes from a variable, a substitution or a pattern. */
-function hasComputedName([name = '']: string[]): boolean {
-  return name !== '[' && /[$`*?[{(]/.test(name);
+function hasComputedName([first = '', ...rest]: string[]): boolean {
+  const names = isWrapper(first) ? rest.filter((word) => !/^\w+=|^\{\}$/.test(word)) : [first];
+  return names.some((name) => name !== '[' && /[$`*?[{(]/.test(name));
 }
 
 function unquote(word: string, dialect: Dialect): string {

@@ -1,16 +1,18 @@
 import { existsSync } from 'node:fs';
+import path from 'node:path';
 import type { Dialect } from '../../engines/shell/default-shell.js';
+import { isSecretPath } from '../../workspace/secret-paths.js';
 import type { Grant } from '../grants.js';
 import { readsOutside } from '../judge-path.js';
 import { allowedByRule } from '../judge-tool.js';
-import { locate } from '../places.js';
+import { locate, type Place } from '../places.js';
 import { flagAllows, grantReason, grantsOf, lastingOffers, WARNINGS } from '../question.js';
 import type { Judgement, Offer, Policy, Question, Warning } from '../question.js';
 import { allowingRules, ruleReason } from '../rules.js';
 import { insideBareRepository, namesDrive, placesNamed, possibleFolders } from './arguments.js';
-import { ruleWords, startsWith } from './matching.js';
+import { normalised, ruleWords, startsWith } from './matching.js';
 import { covers, grantablePrefix } from './prefixes.js';
-import { isReadOnly, readOnlyNames } from './read-only.js';
+import { isReadOnly, onlyReads, readOnlyNames } from './read-only.js';
 
 export interface CommandLine {
   text: string;
@@ -41,10 +43,13 @@ export async function judgeCommand(line: CommandLine, policy: Policy): Promise<J
   const open = findings.filter(({ leave, warning }) => !leave || warning);
   if (line.plain && open.length === 0)
     return { allowed: [...new Set(findings.map(({ leave }) => leave?.reason))].join('; ') };
-  return { ask: questionFor(line, open, policy) };
+  const warnings = line.plain
+    ? open.flatMap(({ warning }) => warning ?? [])
+    : [await whyNotPlain(line, policy)];
+  return { ask: questionFor(line, open, warnings, policy) };
 }
 
-export function leaveForLine({ text, cwd }: CommandLine, policy: Policy): string | undefined {
+function leaveForLine({ text, cwd }: CommandLine, policy: Policy): string | undefined {
   if (flagAllows(policy, 'execute')) return '--allow execute';
   const grant = grantsOf(policy, 'line').find(({ line }) => line === text);
   return grant ? grantReason(grant) : allowedByRule({ paths: [cwd] }, policy);
@@ -57,7 +62,7 @@ async function examine(words: string[], line: CommandLine, policy: Policy): Prom
   const leave =
     leaves.find(({ prefix }) => covers(prefix, words, line.dialect)) ??
     (setGrant && { prefix: words.slice(0, 1), reason: 'A read-only command' });
-  const warning = await protectedArgument(words, leave?.prefix.length ?? 1, readOnly, line, policy);
+  const warning = await protectedArgument(words, leave?.prefix.length ?? 1, line, policy);
   return {
     words,
     leave,
@@ -66,7 +71,7 @@ async function examine(words: string[], line: CommandLine, policy: Policy): Prom
 }
 
 /** Longest first, since the words that the user wrote out need no further check. */
-function leavesFor(words: string[], { cwd }: CommandLine, policy: Policy): Leave[] {
+function leavesFor(words: string[], { cwd, dialect }: CommandLine, policy: Policy): Leave[] {
   return [
     ...allowingRules(policy, { paths: [cwd], commands: [words] }).map((rule) => ({
       prefix: ruleWords(rule.command ?? ''),
@@ -77,23 +82,26 @@ function leavesFor(words: string[], { cwd }: CommandLine, policy: Policy): Leave
       reason: `--allow-command ${text}`,
     })),
     ...grantsOf(policy, 'command').map((grant) => ({ prefix: grant.words, reason: grantReason(grant) })),
-  ].sort((a, b) => b.prefix.length - a.prefix.length);
+  ]
+    .map((leave) => ({ ...leave, prefix: normalised(leave.prefix, dialect) }))
+    .sort((a, b) => b.prefix.length - a.prefix.length);
 }
 
 async function protectedArgument(
   words: string[],
   covered: number,
-  readOnly: boolean,
+
   line: CommandLine,
   policy: Policy,
 ): Promise<Warning | undefined> {
   const { roots } = policy.files;
   const folders = possibleFolders(line.plain ?? [], line.cwd);
-  const rest = words[0] === 'echo' ? [] : words.slice(covered);
+  const readOnly = onlyReads(words, line.dialect);
+  const rest = words[0] === 'echo' && line.dialect === 'bash' ? [] : words.slice(covered);
   if (!folders || namesDrive(rest, line.dialect)) return WARNINGS.outside;
   const workplaces = await Promise.all(folders.map((folder) => locate(folder, roots)));
   const named = [...(await placesNamed(rest, folders, roots)), ...workplaces];
-  if (named.some(({ secret }) => secret)) return WARNINGS.secret;
+  if (named.some(isRealSecret)) return WARNINGS.secret;
   for (const place of named) {
     // What a reading command names but does not exist is no path at all: `grep /api/ routes.js`.
     if (readOnly ? existsSync(place.real) && (await readsOutside(place, policy)) : place.outside)
@@ -106,8 +114,18 @@ async function protectedArgument(
     : undefined;
 }
 
-function questionFor(line: CommandLine, open: Finding[], policy: Policy): Question {
-  const warnings = line.plain ? open.flatMap(({ warning }) => warning ?? []) : [WARNINGS.notPlain];
+async function whyNotPlain({ text, cwd }: CommandLine, { files }: Policy): Promise<Warning> {
+  const suspects = text.split(/[\s;|&<>()`'"]+/).filter((word) => word.length < 256 && isSecretPath(word));
+  const named = await placesNamed(suspects, [cwd], files.roots);
+  return named.some(isRealSecret) ? WARNINGS.secret : WARNINGS.notPlain;
+}
+
+/** `process.env` and `user.key` look like the names of secrets, but are no files. */
+function isRealSecret({ secret, real }: Place): boolean {
+  return secret && (path.basename(real).startsWith('.') || existsSync(real));
+}
+
+function questionFor(line: CommandLine, open: Finding[], warnings: Warning[], policy: Policy): Question {
   const secret = warnings.includes(WARNINGS.secret);
   const prefixes = open.map(({ words }) => grantablePrefix(words, line.dialect));
   const byWords = warnings.length === 0 && prefixes.every((prefix) => prefix !== undefined);

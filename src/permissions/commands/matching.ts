@@ -1,3 +1,5 @@
+import type { Dialect } from '../../engines/shell/default-shell.js';
+
 /** Programs that run the command in their arguments. */
 const WRAPPERS = new Set(
   `builtin busybox caffeinate chroot command doas env eval exec flock ionice nice nohup setsid stdbuf strace
@@ -30,6 +32,11 @@ export function programName(word: string): string {
 
 export function isWrapper(word: string): boolean {
   return WRAPPERS.has(programName(word));
+}
+
+/** PowerShell ignores the letter case of a command's name. */
+export function normalised([program = '', ...rest]: string[], dialect: Dialect): string[] {
+  return [dialect === 'powershell' ? program.toLowerCase() : program, ...rest];
 }
 
 /** The narrow match, for allow rules and grants: whole leading words. */

@@ -47,6 +47,8 @@ const GRAMMARS: Record<Dialect, Grammar> = {
 
 /** Longer than any command that Windows can start. */
 const MAX_PLAIN_LENGTH = 32_768;
+/** Each is checked in every folder that the line may enter, so the work grows with the square of this. */
+const MAX_PLAIN_COMMANDS = 100;
 
 /** Control and invisible characters, which a dialog could not show faithfully. */
 const UNSEEN = /(?![\n\t])[\p{C}\p{Zl}\p{Zp}]/u;
@@ -84,5 +86,5 @@ export function plainCommands(line: string, dialect: Dialect): string[][] | unde
     words.push(pieces.map(grammar.unquote).join(''));
     needsCommand = false;
   }
-  return needsCommand ? undefined : commands;
+  return needsCommand || commands.length > MAX_PLAIN_COMMANDS ? undefined : commands;
 }

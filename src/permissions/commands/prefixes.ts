@@ -1,12 +1,12 @@
 import type { Dialect } from '../../engines/shell/default-shell.js';
 import { isWrapper, programName, startsWith } from './matching.js';
-import { isReadOnly, outgrowsReadOnly, readOnlyNames } from './read-only.js';
+import { isReadOnly, onlyReads, outgrowsReadOnly, readOnlyNames } from './read-only.js';
 
 /** Options that make a program run another, or destroy work. A rule covers one only by naming it. */
 const RISKY_OPTIONS: [programs: RegExp, options: RegExp][] = [
   [
     /^git$/,
-    /^--(exe|upl|rece|config|ext-d|outp|open-f|for(c|$)|har|del|mir|pru|templ|no-veri)|^-[a-zA-Z]*[fDxO]/,
+    /^--(exe|upl|rece|config|ext-d|outp|open-f|for(c|$)|har|del|mir|pru|templ|no-veri)|^-[a-zA-Z]*[fDxO]|^[+:]\w/,
   ],
   [/^(npm|pnpm|yarn|npx)$/, /^--?(script-s|node-o|shell|userc|globalc|call|config\.)/],
   [/^go$/, /^--?(exec|toolexec|vettool|ldflags)/],
@@ -23,8 +23,8 @@ const RISKY_OPTIONS: [programs: RegExp, options: RegExp][] = [
 export function covers(prefix: string[], words: string[], dialect: Dialect): boolean {
   if (!startsWith(words, prefix)) return false;
   const rest = words.slice(prefix.length);
-  if (rest.length === 0) return true;
-  if (isWrapper(prefix.at(-1)!) && prefix.length === 1) return false;
+  if (rest.length === 0 || onlyReads(words, dialect)) return true;
+  if (prefix.length === 1 && isWrapper(prefix[0]!)) return false;
   if (outgrowsReadOnly(prefix, words, dialect)) return false;
   const program = programName(prefix[0]!);
   // Before its subcommand, git's options choose the configuration, and that names programs to run.
@@ -38,7 +38,7 @@ const JOBS = [
   /^(npm|pnpm|yarn|bun) (run [\w:.-]+|test|build|lint)/,
   /^(npx |(uv|poetry) run |python[\d.]* -m )?(pytest|unittest|jest|vitest|mocha|tsc|eslint|prettier|ruff|mypy|rspec|phpunit|ctest)/,
   /^(cargo|go|dotnet|swift|mvn|gradle|\.\/gradlew|\.\/mvnw|make|deno|mix) (test|build|check|clippy|vet|fmt|lint|compile|verify)/,
-  /^git (add|commit|fetch)/,
+  /^git (add|commit)/,
   /^node --test/,
   /^(node|python[\d.]*|ruby|php|bash|sh) \w[\w./\\-]*\.\w+/,
 ];

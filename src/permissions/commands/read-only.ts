@@ -102,6 +102,12 @@ export function isReadOnly(words: string[], line: string[][], dialect: Dialect):
   return !words.some((word) => command.readsMore?.test(word));
 }
 
+/** Like `isReadOnly`, but it may read more than it names. */
+export function onlyReads(words: string[], dialect: Dialect): boolean {
+  const command = entryFor(words, dialect);
+  return command !== undefined && changesNothing(command, words);
+}
+
 /** Leave for `git branch` or `find` is leave to look: it does not stretch to `-D` or `-exec`. */
 export function outgrowsReadOnly(prefix: string[], words: string[], dialect: Dialect): boolean {
   const command = entryFor(prefix, dialect);
