@@ -3,7 +3,7 @@ import type { FeedSource } from '../../src/vscode/sidebar/transcript-feed.js';
 
 type Listener = Parameters<FeedSource['onChange']>[0];
 
-/** A transcript that a test or benchmark writes itself. */
+/** A transcript that a test writes itself. */
 export class StagedChat implements FeedSource {
   private readonly listeners = new Set<Listener>();
 
@@ -27,6 +27,11 @@ export class StagedChat implements FeedSource {
   onChange(listener: Listener): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  }
+
+  removeLast(): void {
+    this.items.pop();
+    for (const listener of this.listeners) listener('reset');
   }
 
   /** Adds an item, or replaces the one with its id. */

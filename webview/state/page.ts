@@ -60,8 +60,9 @@ export class Page extends Channel {
       case 'response':
         return this.settle(push);
       case 'chat':
-        this.status.value = push.status;
-        return this.transcript.replace(push.rows);
+        if (push.status.id === this.chatId.value) this.transcript.revise(push.rows);
+        else this.transcript.replace(push.rows);
+        return (this.status.value = push.status);
       case 'rows':
         return this.transcript.extend(push.rows);
       case 'deltas':

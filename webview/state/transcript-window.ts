@@ -33,6 +33,19 @@ export class TranscriptWindow {
     });
   }
 
+  /** Items went away, as a failed attempt's text does. A user who is reading further up keeps their place. */
+  revise(latest: Rows): void {
+    const kept = latest.from - this.from.value;
+    const next = this.rows.value[kept];
+    if (this.following.value || kept < 0 || (next && next.id !== latest.items[0]?.id))
+      return this.replace(latest);
+    batch(() => {
+      this.forget(this.rows.value.slice(kept));
+      this.rows.value = this.rows.value.slice(0, kept);
+      this.extend(latest);
+    });
+  }
+
   /** Rows that no longer adjoin the window, because it moved meanwhile, are ignored. */
   extend({ from, total, items }: Rows): void {
     const count = items.filter((item) => !item.parent).length;

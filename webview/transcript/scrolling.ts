@@ -19,7 +19,8 @@ export function useScrolling(page: Page, scroller: RefObject<HTMLElement | null>
 
     const fetchRows = (): void => {
       const earlier = element.scrollTop < PREFETCH_PX && from.value > 0;
-      if (fetching || !(earlier || (below() < PREFETCH_PX && !atEnd.value))) return;
+      const later = below() < PREFETCH_PX && !atEnd.value && !following.value;
+      if (fetching || !(earlier || later)) return;
       fetching = true;
       // At the very top the browser would not hold the visible rows in place.
       if (earlier) element.scrollTop ||= 1;
@@ -60,6 +61,6 @@ export function useScrolling(page: Page, scroller: RefObject<HTMLElement | null>
 }
 
 export function jumpToLatest(page: Page): void {
-  if (page.transcript.atEnd.value) page.transcript.following.value = true;
-  else page.act('loadLatest', {});
+  page.transcript.following.value = true;
+  if (!page.transcript.atEnd.value) page.act('loadLatest', {});
 }

@@ -75,9 +75,9 @@ function Body({
       {view && <View view={view} itemId={item.id} />}
       {showOutput && <Output text={output} fromEnd={status === 'running'} />}
       {decision && (
-        <p class="line muted small">
-          <Icon name="shield" />
-          {decision.allowed ? t('Allowed: {0}', decision.reason) : t('Denied: {0}', decision.reason)}
+        <p class="notice muted small">
+          <Icon name="shield" label={decision.allowed ? t('Allowed') : t('Denied')} />
+          {decision.reason}
         </p>
       )}
       {detailed && (

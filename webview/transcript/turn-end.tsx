@@ -11,7 +11,12 @@ export function TurnEnd({ item }: { item: EndItem }): JSX.Element {
   const page = usePage();
   const { id, status } = item;
   const { rows, atEnd } = page.transcript;
-  const isLast = useComputed(() => !page.running.value && atEnd.value && rows.value.at(-1)?.id === id).value;
+  const isLast = useComputed(
+    () =>
+      !page.running.value &&
+      atEnd.value &&
+      rows.value.findLast(({ item }) => item.peek().kind === 'end')?.id === id,
+  ).value;
   return (
     <div class="turn-end stack">
       {status !== 'completed' && <Unfinished status={status} error={item.error} resumable={isLast} />}

@@ -87,7 +87,9 @@ export class Controller implements vscode.Disposable {
       setModel: onChat((chat, { name }) => chat.setModel(name)),
       setAcceptsEdits: onChat((chat, { on }) => chat.setAcceptsEdits(on)),
       compact: onChat((chat) => chat.compact()),
-      showLastRequest: onChat((chat) => this.showLastRequest(chat)),
+      showLastRequest: onChat(async (chat) =>
+        this.documents.show('request.json', JSON.stringify(await chat.lastRequest(), null, 2)),
+      ),
       review: async ({ id, action, path, reason }) =>
         void (await (action === 'reject' ? reviews.reject(id, reason, path) : reviews[action](id, path))),
       undecidedFiles: ({ id }) => reviews.undecided(id),
@@ -105,7 +107,7 @@ export class Controller implements vscode.Disposable {
       copy: ({ text }) => vscode.env.clipboard.writeText(text),
       insertCode: ({ code }) => insertCode(code),
       applyCode: ({ code, language }) => this.turns.start(requestToApply(code, language), 'queue'),
-      setUpModel: async ({ preset }) => void (await executeCommand('tiller.setUpModel', preset)),
+      setUpModel: ({ preset }) => this.setUpModel(preset),
       openFolder: () => executeCommand('vscode.openFolder'),
       chart: ({ action, ...chart }) =>
         executeCommand(action === 'open' ? 'tiller.openChart' : 'tiller.saveChart', {
@@ -164,10 +166,13 @@ export class Controller implements vscode.Disposable {
     return commands.find(({ name }) => name === typed.name)?.expand(typed.args) ?? text;
   }
 
-  private async showLastRequest(chat: Chat): Promise<void> {
-    const body = await chat.lastRequest();
-    if (!body) throw new Error(vscode.l10n.t('Nothing has been sent to the model yet.'));
-    await this.documents.show('request.json', JSON.stringify(body, null, 2));
+  /** A model that is added from the chat is meant for the chat. */
+  private async setUpModel(preset: string | undefined): Promise<void> {
+    const names = (): string[] => this.options.host.settings().models.map(({ name }) => name);
+    const before = names();
+    await executeCommand('tiller.setUpModel', preset);
+    const added = names().find((name) => !before.includes(name));
+    if (added && before.length > 0) this.current.ifOpen?.setModel(added);
   }
 }
 

@@ -18,7 +18,7 @@ export function cards(editor: Editor): void {
     await editor.write({ go: '' });
     await card(editor, 'shell').getByText('Exit code 0').waitFor();
     await card(editor, 'shell')
-      .getByText(/^Allowed: /)
+      .getByText('allowed it once')
       .waitFor();
     await finished(editor);
     await editor.command('workbench.action.closePanel');

@@ -32,7 +32,7 @@ function connect(items: TranscriptItem[]) {
   const pushes: Push[] = [];
   const feed = new TranscriptFeed(chat, (push) => {
     pushes.push(push);
-    if (push.type === 'chat') window.replace(push.rows);
+    if (push.type === 'chat') window.revise(push.rows);
     if (push.type === 'rows') window.extend(push.rows);
     if (push.type === 'deltas') window.apply(push.deltas, push.total);
   });
@@ -93,6 +93,18 @@ describe('the transcript on its way to the page', () => {
     window.following.value = false;
     await change(...many(300, 10));
     assert.deepEqual([ids()[0], ids().length, window.atEnd.value], ['0', MAX_ROWS, false]);
+  });
+
+  it("keeps the reader's place when a retry withdraws the last item", () => {
+    const { chat, feed, window, ids } = connect(many(100));
+    feed.sendRows(40, 70);
+    window.following.value = false;
+    chat.removeLast();
+    assert.deepEqual(
+      ids(),
+      many(59, 40).map(({ id }) => id),
+    );
+    assert.equal(window.following.value, false);
   });
 
   it("nests a sub-agent's work, but not its question", async () => {
