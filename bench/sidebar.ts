@@ -1,0 +1,157 @@
+// Whether a long chat slows the sidebar: the real agent, log and page, with a scripted model.
+import type { Browser } from 'playwright-core';
+import { launchBrowser } from '../scripts/lib/browser.mjs';
+import type { Chat } from '../src/chat/api.js';
+import { projectWith, type Project } from '../test/support/project.js';
+import { scriptedServer, type Reply } from '../test/support/scripted-server.js';
+import { AttachedPage, servePage } from './sidebar/attached-page.js';
+
+const LONG = 5000;
+const OPENINGS = 9;
+const ROUNDS = 5;
+const TOKENS = 40;
+/** No multiple of a frame, so that tokens arrive at every phase of one. */
+const TOKEN_GAP_MS = 57;
+const ANSWER =
+  'The total was **negative** because of the sign:\n\n```ts\nconst total = prices.reduce((sum, price) => sum + price, 0);\n```\n\n- One test covers it.\n- Nothing else changed.\n\n';
+
+interface Rig {
+  project: Project;
+  browser: Browser;
+  url: string;
+  reply: Reply;
+  marks: number;
+}
+
+/** A stored chat, and the mark in its last answer. */
+interface Stored {
+  id: string;
+  mark: string;
+  heapBytes: number;
+}
+
+const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1]!;
+const nextMark = (rig: Rig): string => `mark-${String(++rig.marks).padStart(6, '0')}`;
+
+export default async function sidebar() {
+  const site = await servePage();
+  const browser = await launchBrowser();
+  const model = await scriptedServer(() => {
+    model.requests.length = 0;
+    return rig.reply;
+  });
+  const project = await projectWith({}, { settings: { models: [model.profile({ contextWindow: 16_000 })] } });
+  const rig: Rig = { project, browser, url: site.url, reply: '', marks: 0 };
+  try {
+    const [ten, fifty, long] = [await converse(rig, 10), await converse(rig, 50), await converse(rig, LONG)];
+    const view = await alternate(OPENINGS, fifty, long, (chat) => firstPaint(rig, chat, 'with the view'));
+    const switched = await alternate(OPENINGS, fifty, long, (chat) =>
+      firstPaint(rig, chat, 'in a loaded view'),
+    );
+    const tokens = await alternate(ROUNDS, ten, long, (chat) => tokenToPaint(rig, chat));
+    const heaps = [fifty.heapBytes / 2 ** 20, long.heapBytes / 2 ** 20] as const;
+    return [
+      ratio('Token to paint, 5,000 messages against 10', tokens, 1.2, 'ms'),
+      ratio('First paint of the view on 5,000 messages against 50', view, 2, 'ms'),
+      ratio('First paint on switching to 5,000 messages against 50', switched, 2, 'ms'),
+      ratio('Webview heap after 5,000 messages against 50', heaps, 2, 'MiB'),
+    ];
+  } finally {
+    site.close();
+    await Promise.all([browser.close(), project.dispose(), model.close()]);
+  }
+}
+
+function ratio(measure: string, [short, long]: readonly [number, number], limit: number, unit: string) {
+  const detail = `${long.toFixed(1)} against ${short.toFixed(1)} ${unit}`;
+  return {
+    measure,
+    value: `${(long / short).toFixed(2)} ×`,
+    target: `≤ ${limit} ×`,
+    met: long / short <= limit,
+    detail,
+  };
+}
+
+/** Takes turns between the two, so that a change in the machine's load falls on both. */
+async function alternate(
+  rounds: number,
+  short: Stored,
+  long: Stored,
+  measure: (chat: Stored) => Promise<number[]>,
+): Promise<[number, number]> {
+  const [ofShort, ofLong]: [number[], number[]] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    ofShort.push(...(await measure(short)));
+    ofLong.push(...(await measure(long)));
+  }
+  return [median(ofShort), median(ofLong)];
+}
+
+/** Every message passes through the live page, as in a day's use, before its heap is read. */
+async function converse(rig: Rig, messages: number): Promise<Stored> {
+  return withChat(rig, undefined, async (chat, page) => {
+    let mark = '';
+    for (let sent = 0; sent < messages; sent += 2) {
+      mark = nextMark(rig);
+      rig.reply = { text: ANSWER + mark, chunkSize: 64 };
+      await Promise.all([page.painted(mark), completeTurn(chat)]);
+    }
+    return { id: chat.id, mark, heapBytes: await page.heapBytes() };
+  });
+}
+
+/** From the wish to open the chat, so that reading its log counts. */
+async function firstPaint(
+  rig: Rig,
+  { id, mark }: Stored,
+  when: 'with the view' | 'in a loaded view',
+): Promise<number[]> {
+  const page = await AttachedPage.create(rig.browser);
+  if (when === 'in a loaded view') await page.load(rig.url);
+  const start = performance.now();
+  if (when === 'with the view') await page.load(rig.url);
+  const painted = page.painted(mark);
+  const chat = await rig.project.assistant.openChat(id);
+  page.show(chat);
+  const time = (await painted) - start;
+  await Promise.all([page.close(), chat.close()]);
+  return [time];
+}
+
+/** From the agent's token event. The turn is then taken back, so that the chat keeps its length. */
+async function tokenToPaint(rig: Rig, { id }: Stored): Promise<number[]> {
+  return withChat(rig, id, async (chat, page) => {
+    const marks = Array.from({ length: TOKENS }, () => ` ${nextMark(rig)}`);
+    rig.reply = { text: marks.join(''), chunkSize: marks[0]!.length, delayMs: TOKEN_GAP_MS };
+    const times: number[] = [];
+    chat.onEvent((event) => {
+      const start = performance.now();
+      if (event.type === 'token') void page.painted(event.text.trim()).then((end) => times.push(end - start));
+    });
+    await completeTurn(chat);
+    await chat.restore(chat.items.findLast(({ kind }) => kind === 'user')!.id, 'conversation');
+    return times;
+  });
+}
+
+async function completeTurn(chat: Chat): Promise<void> {
+  const { status, error } = await chat.send({ text: 'Why is the total wrong?' });
+  if (status !== 'completed') throw new Error(`The turn ended as ${status}: ${error}`);
+}
+
+async function withChat<T>(
+  rig: Rig,
+  id: string | undefined,
+  use: (chat: Chat, page: AttachedPage) => Promise<T>,
+): Promise<T> {
+  const page = await AttachedPage.create(rig.browser);
+  await page.load(rig.url);
+  const chat = await rig.project.assistant.openChat(id);
+  page.show(chat);
+  try {
+    return await use(chat, page);
+  } finally {
+    await Promise.all([page.close(), chat.close()]);
+  }
+}
