@@ -89,6 +89,8 @@ async function connect(
 
 function stream(connection: mysql.Connection, { sql, params, writes }: Job): Promise<Outcome> {
   const collector = new Collector();
+  // With RETURNING, MariaDB sends the rows in place of their count.
+  const returnsChanges = /\breturning\b/i.test(sql);
   let fields: mysql.FieldPacket[] = [];
   return new Promise((resolve, reject) => {
     const done = (): void => resolve(collector.outcome());
@@ -100,8 +102,9 @@ function stream(connection: mysql.Connection, { sql, params, writes }: Job): Pro
         collector.begin(fields.map((field) => ({ name: field.name, type: typeOf(field) })));
       })
       .on('result', (row: unknown[] | mysql.ResultSetHeader) => {
-        if (!Array.isArray(row)) collector.changed += Number(row.affectedRows);
-        else if (
+        collector.changed += Array.isArray(row) ? Number(returnsChanges) : Number(row.affectedRows);
+        if (!Array.isArray(row)) return;
+        if (
           !collector.add(
             row.map((value, index) => cellOf(value, fields[index], collector.columns[index]?.type)),
           ) &&

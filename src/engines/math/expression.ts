@@ -1,10 +1,11 @@
-import { all, create, type FactoryFunctionMap, type MathJsInstance, type MathNode } from 'mathjs';
+import { all, create, type BigNumber, type FactoryFunctionMap, type MathJsInstance, type MathNode } from 'mathjs';
 import { messageOf } from '../../core/errors.js';
 
 const WORKING_DIGITS = 100;
 const SHOWN_DIGITS = 34;
 // Some units and functions are defined by doubles, whose last digits are noise.
 const DOUBLE_DIGITS = 14;
+const NOISE = 1e-95;
 
 // Without properties, objects and definitions of functions, an expression cannot reach JavaScript.
 const ALLOWED_NODES = new Set(
@@ -57,10 +58,13 @@ export function evaluate(expression: string): string {
 function evaluateWith(math: MathJsInstance, source: string): string {
   const tree = math.parse(source);
   tree.traverse(assertPlain);
-  const result: unknown = tree.evaluate(new Map());
+  const result: unknown = tree.evaluate(new Map([['ln', math.log]]));
   const value: unknown = math.isResultSet(result) ? result.entries.at(-1) : result;
   if (value === undefined || typeof value === 'function') throw new Error('The expression has no value.');
-  const text = math.format(value, {
+  // What is left of sin(pi) is only the error in pi.
+  if (math.isBigNumber(value) && /\b(sin|cos|tan)\b/.test(source) && value.abs().lt(NOISE)) return '0';
+  const digits = math.isUnit(value) ? DOUBLE_DIGITS : SHOWN_DIGITS;
+  const text = math.format(value, (number: number | BigNumber) => formatNumber(number, digits));
     precision: digitsFor(math, value),
     lowerExp: -9,
     upperExp: WORKING_DIGITS,
@@ -70,12 +74,13 @@ function evaluateWith(math: MathJsInstance, source: string): string {
   return text;
 }
 
-function digitsFor(math: MathJsInstance, value: unknown): number {
-  if (!math.isBigNumber(value))
-    return math.isMatrix(value) && math === decimals ? SHOWN_DIGITS : DOUBLE_DIGITS;
-  // A value that is shorter than the working precision was never rounded.
-  const whole = value.e < WORKING_DIGITS ? value.e + 3 : 0;
-  return value.precision() < WORKING_DIGITS - 10 ? WORKING_DIGITS : Math.max(SHOWN_DIGITS, whole);
+/** Whole numbers and short decimals keep every digit. */
+function formatNumber(number: number | BigNumber, digits: number): string {
+  const notation = { lowerExp: -9, upperExp: WORKING_DIGITS };
+  if (typeof number === 'number') return doubles.format(number, { ...notation, precision: DOUBLE_DIGITS });
+  const wholeDigits = number.e < WORKING_DIGITS ? number.e + 1 : 0;
+  const precision = number.precision() <= SHOWN_DIGITS ? SHOWN_DIGITS : Math.max(digits, wholeDigits);
+  return decimals.format(number, { ...notation, precision });
 }
 
 function assertPlain(node: MathNode): void {

@@ -1,9 +1,11 @@
+import { spawn } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { eventually } from '../eventually.js';
 
 function program(script: string, ...args: string[]): { command: string; args: string[] } {
   return { command: process.execPath, args: [fileURLToPath(new URL(script, import.meta.url)), ...args] };
@@ -13,6 +15,19 @@ const REFERENCE = '../../../node_modules/@modelcontextprotocol';
 export const everythingServer = (transport = 'stdio') => program(`${REFERENCE}/server-everything/dist/index.js`, transport);
 export const filesystemServer = (folder: string) => program(`${REFERENCE}/server-filesystem/dist/index.js`, folder);
 export const unrulyServer = (manner = 'plain') => program('./unruly-server.mjs', manner);
+
+/** Gives a function that ends it. */
+export async function everythingOverHttp(port: number): Promise<() => Promise<void>> {
+  const { command, args } = everythingServer('streamableHttp');
+  const preload = ['--import', new URL('./loopback-only.mjs', import.meta.url).href];
+  const child = spawn(command, [...preload, ...args], { env: { PORT: String(port) }, stdio: 'ignore' });
+  const exited = once(child, 'exit');
+  await eventually(() => fetch(`http://127.0.0.1:${port}/`));
+  return async () => {
+    child.kill('SIGKILL');
+    await exited;
+  };
+}
 
 type Answer = [status: number, body?: unknown, headers?: Record<string, string>];
 

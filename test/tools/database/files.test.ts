@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { readdir, writeFile } from 'node:fs/promises';
+import { DuckDBInstance } from '@duckdb/node-api';
+import { DatabaseSync } from '@photostructure/sqlite';
+import { projectWith } from '../../support/project.js';
+import { assertRefused, behavesLikeADatabase, rowsOf, SHOP, type Subject } from './behaviour.js';
+
+const ENDLESS = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)';
+
+async function sqliteShop(mode = 'DELETE'): Promise<Subject> {
+  const project = await projectWith({});
+  const database = new DatabaseSync(project.path('my #1.db'));
+  database.exec(`PRAGMA journal_mode = ${mode}; ${SHOP}`);
+  database.close();
+  return { project, connection: 'my #1.db' };
+}
+
+async function duckDbShop(): Promise<Subject> {
+  const project = await projectWith({ 'other.csv': 'a\n1\n' });
+  const instance = await DuckDBInstance.create(project.path('shop.db'));
+  const connection = await instance.connect();
+  await connection.run(SHOP);
+  connection.closeSync();
+  instance.closeSync();
+  return { project, connection: 'shop.db' };
+}
+
+describe('a SQLite file', () => {
+  behavesLikeADatabase(sqliteShop, { slow: `${ENDLESS} SELECT count(*) FROM n`, many: `${ENDLESS} SELECT i FROM n` });
+
+  it('is read with what a running program has committed to its write-ahead log, and no more', async () => {
+    const shop = await sqliteShop('WAL');
+    const program = new DatabaseSync(shop.project.path(shop.connection));
+    program.exec("INSERT INTO customers VALUES (3, 'logged'); BEGIN; INSERT INTO customers VALUES (4, 'pending')");
+    assert.deepEqual(await rowsOf(shop, 'SELECT name FROM customers WHERE id > 2'), [['logged']]);
+    program.exec('COMMIT');
+    await shop.project.run('db_execute', { connection: shop.connection, sql: 'DELETE FROM customers WHERE id = 3' });
+    assert.equal(program.prepare('SELECT group_concat(id) AS ids FROM customers WHERE id > 2').get().ids, '4');
+    assert.equal(program.prepare('PRAGMA integrity_check').get().integrity_check, 'ok');
+    program.close();
+  });
+
+  it('is left as it was, with nothing beside it', async () => {
+    const shop = await sqliteShop('WAL');
+    const before = await shop.project.bytes(shop.connection);
+    assert.deepEqual(await rowsOf(shop, 'SELECT count(*) FROM orders'), [[2]]);
+    const elsewhere = shop.project.path('copy.db');
+    await assertRefused(shop, [`VACUUM INTO '${elsewhere}'`, `ATTACH '${elsewhere}' AS other`, 'PRAGMA user_version = 7', 'PRAGMA journal_mode = DELETE', `SELECT load_extension('${elsewhere}')`]);
+    await assertRefused(shop, [`ATTACH '${elsewhere}' AS other`, 'DELETE FROM orders; END; SELECT 1'], 'db_execute');
+    assert.deepEqual(await readdir(shop.project.path('.')), [shop.connection]);
+    assert.deepEqual(await shop.project.bytes(shop.connection), before);
+  });
+
+  it('can be written by its program during a slow query', async () => {
+    const shop = await sqliteShop();
+    await rowsOf(shop, 'SELECT 1');
+    let reading = true;
+    const sql = `${ENDLESS} SELECT count(*) FROM orders CROSS JOIN n`;
+    const program = new DatabaseSync(shop.project.path(shop.connection), { timeout: 0 });
+    void shop.project.run('db_query', { connection: shop.connection, sql, timeout_ms: 1500 }).finally(() => (reading = false));
+    await new Promise((resolve) => setTimeout(resolve, 700));
+    while (reading) {
+      program.exec('UPDATE customers SET name = hex(randomblob(4))');
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    }
+    program.close();
+  });
+
+  it('is whole again after a large write was stopped', async () => {
+    const shop = await sqliteShop();
+    const sql = `${ENDLESS} INSERT INTO customers SELECT i + 10, hex(i) FROM n`;
+    await rowsOf(shop, 'SELECT 1');
+    assert.match((await shop.project.run('db_execute', { connection: shop.connection, sql, timeout_ms: 1500 })).text, /time limit/);
+    assert.deepEqual(await readdir(shop.project.path('.')), [shop.connection]);
+    assert.deepEqual(await rowsOf(shop, 'SELECT count(*) FROM customers'), [[2]]);
+  });
+
+  it('takes a script with a trigger, and is listed despite a broken view or a search index', async () => {
+    const { project, connection } = await sqliteShop();
+    const sql = `CREATE VIRTUAL TABLE notes USING fts5(body); CREATE TABLE gone (a); CREATE VIEW broken AS SELECT a FROM gone; DROP TABLE gone;
+      CREATE TRIGGER noted AFTER INSERT ON customers BEGIN INSERT INTO notes VALUES (new.name); END; -- now use it
+      INSERT INTO customers VALUES (5, 'Éva');; -- done`;
+    assert.match((await project.run('db_execute', { connection, sql })).text, /^Committed/);
+    assert.deepEqual(await rowsOf({ project, connection }, "SELECT body FROM notes WHERE notes MATCH 'eva'"), [['Éva']]);
+    assert.match((await project.run('db_schema', { connection })).text, /4 tables[^]*broken \[view\]\(\)[^]*notes\(body\)/);
+  });
+});
+
+describe('a DuckDB file', () => {
+  behavesLikeADatabase(duckDbShop, { slow: 'SELECT sum(hash(range)) FROM range(1000000000000)', many: 'FROM range(1000000000000)', exact: true });
+
+  it('reaches no other file, and is not overwritten', async () => {
+    const shop = await duckDbShop();
+    const { path } = shop.project;
+    const before = await shop.project.bytes('shop.db');
+    const attempts = [
+      `SELECT * FROM read_csv('${path('other.csv')}')`,
+      `COPY orders TO '${path('out.csv')}'`,
+      `EXPLAIN ANALYZE COPY orders TO '${path('shop.db')}' (FORMAT csv, USE_TMP_FILE false)`,
+      `ATTACH '${path('new.db')}'`,
+      'SET enable_external_access = true',
+    ];
+    await assertRefused(shop, attempts);
+    await assertRefused(shop, attempts, 'db_execute');
+    assert.deepEqual(await shop.project.bytes('shop.db'), before);
+    assert.deepEqual(await readdir(path('.')), ['other.csv', 'shop.db']);
+  });
+
+  it('is free after each call, and says so when another program holds it', async () => {
+    const shop = await duckDbShop();
+    await assertRefused(shop, ['SELECT nothing FROM orders']);
+    await shop.project.run('db_execute', { connection: 'shop.db', sql: 'DELETE FROM orders' });
+    await rowsOf(shop, 'FROM range(10000000)');
+    const program = await DuckDBInstance.create(shop.project.path('shop.db'));
+    assert.match((await shop.project.run('db_schema', { connection: 'shop.db' })).text, /Another program has this DuckDB file open/);
+    program.closeSync();
+  });
+});
+
+describe('a connection that is no database', () => {
+  it('is refused with the cause', async () => {
+    const { project, connection } = await sqliteShop();
+    await writeFile(project.path('cut.db'), (await project.bytes(connection)).subarray(0, 5000));
+    await writeFile(project.path('table.db'), 'a,b\n1,2\n');
+    const causes = { 'cut.db': /damaged or cut off/, 'table.db': /not a SQLite or DuckDB/, '.': /not a SQLite or DuckDB/, 'typo.db': /neither a file nor a saved connection/, 'postgres://me@db.invalid/x': /not a URL/ };
+    for (const [name, cause] of Object.entries(causes)) assert.match((await project.run('db_schema', { connection: name })).text, cause);
+    assert.equal(existsSync(project.path('typo.db')), false);
+  });
+
+  it('becomes one through db_execute, unless the SQL fails', async () => {
+    const project = await projectWith({});
+    for (const connection of ['new.sqlite', 'new.duckdb']) {
+      await assertRefused({ project, connection }, ['DELETE FROM missing'], 'db_execute');
+      assert.equal(existsSync(project.path(connection)), false);
+      await project.run('db_execute', { connection, sql: 'CREATE TABLE t AS SELECT 1 AS a' });
+      assert.deepEqual(await rowsOf({ project, connection }, 'SELECT a FROM t'), [[1]]);
+    }
+  });
+});
