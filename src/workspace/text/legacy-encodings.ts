@@ -19,6 +19,8 @@ const GUESSES: Record<string, string> = {
   'KOI8-R': 'koi8-r',
   CP874: 'windows-874',
 };
+// Cyrillic, Greek, Hebrew, Arabic and Thai spell whole words in high bytes. A lone accent is not one of them.
+const OTHER_ALPHABETS = /125[1356]|KOI8|874/;
 // One short comment fits several encodings about equally well; the widespread ones win such a tie.
 const COMMON = new Set(['windows-1252', 'gbk', 'shift_jis']);
 const COMMON_WEIGHT = 2.5;
@@ -42,8 +44,10 @@ export async function legacyEncoding(bytes: Buffer, configured: string | undefin
 
 async function guess(evidence: Buffer): Promise<string> {
   const { chardet } = await import('jschardet');
+  const hasNonLatinWord = /[\x80-\xff]{3}/.test(evidence.toString('latin1'));
+  const candidates = Object.keys(GUESSES).filter((name) => hasNonLatinWord || !OTHER_ALPHABETS.test(name));
   const ranked = chardet
-    .detectAll(evidence, { ignoreThreshold: true, includeEncodings: Object.keys(GUESSES) })
+    .detectAll(evidence, { ignoreThreshold: true, includeEncodings: candidates })
     .flatMap(({ encoding, confidence }) => {
       const name = GUESSES[encoding ?? ''];
       return name ? [{ name, score: (confidence + NOISE) * (COMMON.has(name) ? COMMON_WEIGHT : 1) }] : [];

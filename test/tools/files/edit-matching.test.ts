@@ -1,0 +1,58 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { applyEdits } from '../../../src/tools/files/edit/apply-edits.js';
+
+const replace = (text: string, oldText: string, newText: string, all?: boolean): string =>
+  applyEdits('a.py', text, [{ old_text: oldText, new_text: newText, replace_all: all }]);
+
+describe('matching an edit', () => {
+  const CASES: [story: string, file: string, oldText: string, newText: string, result: string][] = [
+    ['part of a line', '// load all rows\n', 'load all', 'load some', '// load some rows\n'],
+    ['LF against CRLF', 'a\r\nb\r\nc', 'a\nb', 'a\nx\nb', 'a\r\nx\r\nb\r\nc'],
+    ['new lines in a CRLF file', 'a\r\nb\r\n', 'a', 'a\nx', 'a\r\nx\r\nb\r\n'],
+    ['a quote that starts with a line break', 'a\r\nb\r\n', '\nb', '', 'a\r\n'],
+    ['a quote that ends with one', 'a\r\nb\r\nc', 'b\n', '', 'a\r\nc'],
+    ['mixed endings', 'a\r\nb\nc\r\nd', 'a\nb\nc\nd', 'a\nB\nc\nd', 'a\r\nB\nc\r\nd'],
+    ['CR alone', 'a\rb\r', 'a\nb', 'a\nx', 'a\rx\r'],
+    ['endings that are spelled out', 'a\r\nb\r\n', 'a\r\n', 'a\n', 'a\nb\r\n'],
+    ['trailing space in the file', 'a  \nb\t\nc\n', 'a\nb\nc', 'a\nb\nC', 'a  \nb\t\nC\n'],
+    ['trailing space in the quote', 'a\nb\n', 'a \nb ', 'a \nB', 'a\nB\n'],
+    ['a dedented block', '    if x:\n        y()\n', 'if x:\n    y()', 'if x:\n    if z:\n        y()\nw()', '    if x:\n        if z:\n            y()\n    w()\n'],
+    ['spaces for tabs', '\tif x:\n\t\ty()\n', '    if x:\n        y()\n', '    if x:\n        if z:\n            y()\n', '\tif x:\n\t\tif z:\n\t\t\ty()\n'],
+    ['one line with spaces for a tab', 'f:\n\ty()\n', '    y()', '    if z:\n        y()', 'f:\n\tif z:\n\t\ty()\n'],
+    ['a tab for spaces', 'f:\n  y()\n', '\ty()', '\tif z:\n\t\ty()', 'f:\n  if z:\n    y()\n'],
+    ['straight quotes for curly ones', 'say “hi”\nit’s\n', 'say "hi"\nit\'s', 'say "hi"\nbye', 'say “hi”\nbye\n'],
+    ['the exact one of two near matches', 'a \nb\na\nb\n', 'a\nb', 'c', 'a \nb\nc\n'],
+    ['dollar signs', 'price', 'price', "$& $1 $' $$", "$& $1 $' $$"],
+  ];
+  for (const [story, file, oldText, newText, result] of CASES) {
+    it(`handles ${story}`, () => assert.equal(replace(file, oldText, newText), result));
+  }
+
+  it('never matches different words, or part of one for a whole', () => {
+    assert.throws(() => replace('max = 1\n', '  x = 1', ''), /not found/);
+    assert.throws(() => replace('foobar\n', 'foo ', ''), /not found/);
+    assert.throws(() => replace('a = b + c\n', 'a = b+c', ''), /not found/);
+  });
+
+  it('shows the nearest lines after a miss', () => {
+    const file = `${'pass\n'.repeat(40)}def total(rows):\n    return sum(rows)\n${'pass\n'.repeat(40)}`;
+    assert.throws(() => replace(file, 'def total(row):\n    return sum(row)', ''), /41: def total\(rows\):\n42: {5}return sum/);
+  });
+
+  it('lists several matches, overlapping ones too, unless all are to be replaced', () => {
+    assert.throws(() => replace('x = 1\ny\nx = 2\n', 'x', 'z'), /matches 2 places[^]*1: x = 1\n3: x = 2/);
+    assert.throws(() => replace('aaa', 'aa', 'b'), /matches 2 places/);
+    assert.equal(replace('aaa aa', 'aa', 'b', true), 'ba b');
+  });
+
+  it('changes nothing when a loosely quoted passage is replaced by itself', () => {
+    const line = fc.tuple(fc.constantFrom('', '  ', '\t'), fc.constantFrom('a', '“b”', 'c d', ''), fc.constantFrom('', ' '), fc.constantFrom('\n', '\r\n'));
+    const property = fc.property(fc.array(line, { minLength: 1 }), (lines) => {
+      const file = `  start \r\n${lines.flat().join('')}\tend`;
+      const quote = ['start', ...lines.map(([, words]) => words.replace(/[“”]/g, '"')), 'end'].join('\n');
+      assert.equal(replace(file, quote, quote), file);
+    });
+    fc.assert(property, { seed: 5, numRuns: 300 });
+  });
+});
