@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
+import type { TillerExtension } from '../../tiller.js';
 import type { Assistant } from '../chat/api.js';
 import type { Host } from '../workspace/host.js';
+import { publicApi } from './api.js';
 import { askCommands } from './ask/commands.js';
 import { databasesFeature } from './databases/feature.js';
 import { Dialogs } from './dialogs.js';
@@ -30,7 +32,7 @@ const FEATURES: Feature[] = [
 
 let loaded: Promise<Assistant> | undefined;
 
-export function activate(context: vscode.ExtensionContext): { internals?: Extension } {
+export function activate(context: vscode.ExtensionContext): TillerExtension & { internals?: Extension } {
   const dialogs = new Dialogs();
   const placement = new Placement();
   const reviews = new Reviews(placement);
@@ -40,7 +42,8 @@ export function activate(context: vscode.ExtensionContext): { internals?: Extens
   const extension: Extension = { context, host, assistant, reviews, sidebar };
   context.subscriptions.push(dialogs, placement, reviews, sidebar);
   context.subscriptions.push(...FEATURES.flatMap((feature) => feature(extension)));
-  return { ...(context.extensionMode === vscode.ExtensionMode.Test && { internals: extension }) };
+  const underTest = context.extensionMode === vscode.ExtensionMode.Test;
+  return { ...publicApi(assistant), ...(underTest && { internals: extension }) };
 }
 
 export async function deactivate(): Promise<void> {
