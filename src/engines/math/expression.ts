@@ -65,10 +65,6 @@ function evaluateWith(math: MathJsInstance, source: string): string {
   if (math.isBigNumber(value) && /\b(sin|cos|tan)\b/.test(source) && value.abs().lt(NOISE)) return '0';
   const digits = math.isUnit(value) ? DOUBLE_DIGITS : SHOWN_DIGITS;
   const text = math.format(value, (number: number | BigNumber) => formatNumber(number, digits));
-    precision: digitsFor(math, value),
-    lowerExp: -9,
-    upperExp: WORKING_DIGITS,
-  });
   if (/\b(NaN|Infinity)\b/.test(text))
     throw new Error(`The result is ${text}: it divides by zero, is undefined or is too large.`);
   return text;
