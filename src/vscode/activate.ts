@@ -13,6 +13,7 @@ import { createHost } from './host/host.js';
 import { Placement } from './host/placement.js';
 import { modelCommands } from './models/commands.js';
 import { mcpFeature } from './mcp/feature.js';
+import { confirmedServers } from './mcp/workspace-files.js';
 import { memoryFeature } from './memory/feature.js';
 import { reviewCommands } from './review/commands.js';
 import { Reviews } from './review/reviews.js';
@@ -37,7 +38,7 @@ export function activate(context: vscode.ExtensionContext): TillerExtension & { 
   const placement = new Placement();
   const reviews = new Reviews(placement);
   const host = createHost(context, { dialogs, reviews, placement });
-  const assistant = (): Promise<Assistant> => (loaded ??= loadAssistant(host));
+  const assistant = (): Promise<Assistant> => (loaded ??= loadAssistant(host, context));
   const sidebar = new Sidebar({ context, host, assistant, reviews, noteTyping: () => dialogs.noteTyping() });
   const extension: Extension = { context, host, assistant, reviews, sidebar };
   context.subscriptions.push(dialogs, placement, reviews, sidebar);
@@ -50,9 +51,11 @@ export async function deactivate(): Promise<void> {
   await (await loaded)?.dispose();
 }
 
-async function loadAssistant(host: Host): Promise<Assistant> {
+async function loadAssistant(host: Host, context: vscode.ExtensionContext): Promise<Assistant> {
   const { createAssistant } = await import('../chat/assistant.js');
-  return createAssistant(host, {
+  const assistant = createAssistant(host, {
     editorModel: async (profile) => (await import('./models/editor-model.js')).editorModel(profile),
   });
+  assistant.mcp.setImported(() => confirmedServers({ host, context }));
+  return assistant;
 }
