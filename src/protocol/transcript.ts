@@ -68,6 +68,8 @@ export interface AssistantItem extends ItemBase {
   text: string;
   reasoning: string;
   streaming: boolean;
+  /** Tiller wrote it, and no model. */
+  report?: boolean;
 }
 
 export interface ToolItem extends ItemBase {

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { abortable, Slots } from '../core/waiting.js';
+import { agentTextTranslator } from '../protocol/agent-text.js';
 import type { ApprovalAnswer, ApprovalRequest, HostUser } from '../workspace/host.js';
 import { describeRequest, offerLabel } from './dialogs-text.js';
 
@@ -59,7 +60,13 @@ export class Dialogs implements Pick<HostUser, 'approve' | 'confirm'>, vscode.Di
     { message, detail, yes }: Parameters<HostUser['confirm']>[0],
     signal: AbortSignal,
   ): Promise<boolean> {
-    const dialog = { message, detail, choices: [{ title: yes }], no: vscode.l10n.t('Cancel') };
+    const translate = agentTextTranslator(vscode.l10n.bundle ?? {});
+    const dialog = {
+      message: translate(message),
+      detail,
+      choices: [{ title: translate(yes) }],
+      no: vscode.l10n.t('Cancel'),
+    };
     return (await this.ask(dialog, signal)) !== undefined;
   }
 

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { NoticeItem } from '../../src/protocol/transcript.js';
 import { Icon, LinkButton } from '../controls.js';
-import { t } from '../l10n.js';
+import { t, translateAgentText } from '../l10n.js';
 import { usePage } from '../state/page.js';
 
 export function Notice({ item }: { item: NoticeItem }): JSX.Element {
@@ -11,13 +11,13 @@ export function Notice({ item }: { item: NoticeItem }): JSX.Element {
   switch (notice.type) {
     case 'retry':
       return (
-        <Line icon="sync" detail={notice.error}>
+        <Line icon="sync" detail={translateAgentText(notice.error)}>
           <Countdown {...notice} />
         </Line>
       );
     case 'failover':
       return (
-        <Line icon="arrow-swap" detail={notice.error}>
+        <Line icon="arrow-swap" detail={translateAgentText(notice.error)}>
           {t('Switched to {0}', notice.model)}
         </Line>
       );
@@ -28,7 +28,9 @@ export function Notice({ item }: { item: NoticeItem }): JSX.Element {
         <Line
           icon="discard"
           detail={
-            notice.missed.length > 0 ? t('Could not be restored: {0}', notice.missed.join(', ')) : undefined
+            notice.missed.length > 0
+              ? t('Could not be restored: {0}', translateAgentText(notice.missed.join(', ')))
+              : undefined
           }
         >
           {notice.files === 1 ? t('Restored 1 file') : t('Restored {0} files', notice.files)}{' '}
@@ -38,7 +40,7 @@ export function Notice({ item }: { item: NoticeItem }): JSX.Element {
         </Line>
       );
     case 'warning':
-      return <Line icon="warning">{notice.text}</Line>;
+      return <Line icon="warning">{translateAgentText(notice.text)}</Line>;
   }
 }
 

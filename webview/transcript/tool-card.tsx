@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { ToolItem } from '../../src/protocol/transcript.js';
 import type { ToolView } from '../../src/protocol/views.js';
 import { Icon, Twisty } from '../controls.js';
-import { t } from '../l10n.js';
+import { t, translateAgentText } from '../l10n.js';
 import { MaybeFileLink } from '../links.js';
 import { Code } from '../markdown/code-block.js';
 import { Output } from '../views/output.js';
@@ -67,8 +67,9 @@ function Body({
 }): JSX.Element {
   const { view, output, status, decision, args } = item;
   const [argumentsOpen, setArgumentsOpen] = useState(false);
-  // A failure's cause is in its text, which only a command's view repeats.
-  const showOutput = output && (!view || (status === 'failed' && view.kind !== 'command'));
+  // A failure's cause is in its text, which only a command's view and a denial repeat.
+  const showOutput =
+    output && decision?.allowed !== false && (!view || (status === 'failed' && view.kind !== 'command'));
   return (
     <div class="tool-body stack">
       {steps.length > 0 && <div class="stack">{steps}</div>}
@@ -77,7 +78,7 @@ function Body({
       {decision && (
         <p class="notice muted small">
           <Icon name="shield" label={decision.allowed ? t('Allowed') : t('Denied')} />
-          {decision.reason}
+          {translateAgentText(decision.reason)}
         </p>
       )}
       {detailed && (

@@ -4,7 +4,7 @@ import type { EndItem } from '../../src/protocol/transcript.js';
 import { Button, Icon, IconButton } from '../controls.js';
 import { CopyButton } from '../copy-button.js';
 import { formatSpend } from '../format.js';
-import { t } from '../l10n.js';
+import { t, translateAgentText } from '../l10n.js';
 import { usePage } from '../state/page.js';
 
 export function TurnEnd({ item }: { item: EndItem }): JSX.Element {
@@ -51,7 +51,7 @@ function Unfinished({ status, error, resumable }: UnfinishedProps): JSX.Element 
     <div class={status === 'failed' ? 'callout error' : 'callout'}>
       <Icon name={icon} />
       <div class="grow stack">
-        <p>{(status === 'failed' && error) || text}</p>
+        <p>{status === 'failed' && error ? translateAgentText(error) : text}</p>
         {resumable && (
           <div class="actions">
             <Button onClick={() => page.act('resume', {})}>{action}</Button>

@@ -82,6 +82,7 @@ export class Transcript {
           text: record.markdown,
           reasoning: '',
           streaming: false,
+          report: true,
         });
       case 'notice':
         return this.addNotice(record);
