@@ -9,7 +9,7 @@ export interface TillerExtension {
 export interface TillerApi {
   readonly version: 1;
   /** Adds a tool to every chat. Its calls pass the approval chain, like those of built-in tools. */
-  registerTool<Args = Record<string, unknown>>(tool: Tool<Args>): Promise<Registration>;
+  registerTool<Args = Record<string, unknown>>(tool: ToolDefinition<Args>): Promise<Registration>;
   /** Adds a middleware to every chat. */
   registerMiddleware(middleware: Middleware): Promise<Registration>;
   /** Adds an agent that `agent_tool` can hand a task to. */
@@ -26,9 +26,9 @@ type Awaitable<T> = T | Promise<T>;
 export type JsonSchema = Record<string, unknown>;
 
 /** A zod 4 schema, from your own copy of zod. */
-export interface ZodSchema<Args> {
+export type ZodSchema<Args> = {
   safeParse(value: unknown): { success: true; data: Args } | { success: false };
-}
+};
 
 export type Permission = 'read' | 'write' | 'network' | 'execute' | 'sensitive';
 
@@ -37,7 +37,6 @@ export interface Tool<Args = unknown> {
   name: string;
   description: string;
   parameters: ZodSchema<Args> | JsonSchema;
-  /** All that the tool may need. An empty list runs unasked, in any mode. */
   permissions?: Permission[];
   /** What this call would touch. The user's rules are matched against it, and the dialog shows it. */
   touches?(args: Args): Touches;
@@ -51,6 +50,12 @@ export interface Tool<Args = unknown> {
   returnDirectly?: boolean;
   /** Not sent to the model until `tool_search` finds it. */
   deferred?: boolean;
+}
+
+/** A tool of yours. It has to say what it may need. */
+export interface ToolDefinition<Args = unknown> extends Tool<Args> {
+  /** With an empty list it runs unasked, in any mode. */
+  permissions: Permission[];
 }
 
 export interface Touches {
@@ -234,10 +239,10 @@ export interface AgentOptions {
   /** A name from `tiller.models`, or a model of your own. The user's default if absent. */
   model?: string | ChatModel;
   /** A string names a built-in, MCP or registered tool. */
-  tools?: readonly (string | Tool)[];
+  tools?: readonly (string | ToolDefinition)[];
   allowedTools?: readonly string[];
   returnDirectly?: readonly string[];
-  exit?: string | Tool;
+  exit?: string | ToolDefinition;
   emitInternalEvents?: boolean;
   /** Model steps; 20 by default. */
   maxIterations?: number;
@@ -274,7 +279,7 @@ export interface Agent {
   /** Goes on with a run that was cancelled, failed or reached its limit. */
   resume(runId: string): AgentRun;
   /** A tool that hands a task to this agent, which needs a name and a description. */
-  asTool(): Tool;
+  asTool(): ToolDefinition;
   dispose(): Promise<void>;
 }
 

@@ -12,7 +12,7 @@ const toolSchema = z.object({
     (value) => typeof value === 'object' && value !== null,
     'Expected a zod or JSON Schema',
   ),
-  permissions: z.array(z.enum(['read', 'write', 'network', 'execute', 'sensitive'])).optional(),
+  permissions: z.array(z.enum(['read', 'write', 'network', 'execute', 'sensitive'])),
   execute: callback,
   touches: callback.optional(),
   // `gathered` would tell the approval chain that the tool's writes get a review.
@@ -47,7 +47,9 @@ export function publicApi(assistant: () => Promise<Assistant>): Public.TillerExt
       for (const tool of [...(options.tools ?? []), options.exit]) {
         if (typeof tool === 'object') check('tool', toolSchema, tool);
       }
-      return (await assistant()).createAgent(options);
+      const agent = await (await assistant()).createAgent(options);
+      // The agent's own calls are approved one by one.
+      return { ...agent, asTool: () => ({ ...agent.asTool(), permissions: [] }) };
     },
   };
   return {
