@@ -3,14 +3,18 @@ import { parseFrontMatter } from '../../src/context/front-matter.js';
 
 describe('parseFrontMatter', () => {
   it('reads a header saved on Windows, and leaves later rules in the body', async () => {
-    assert.deepEqual(await parseFrontMatter('\ufeff--- \r\nname: a\r\ntools: [x, y]\r\n---\r\nOne\r\n---\r\nTwo\r\n'), {
-      data: { name: 'a', tools: ['x', 'y'] },
-      body: 'One\n---\nTwo',
-    });
+    assert.deepEqual(
+      await parseFrontMatter('\ufeff--- \r\nname: a\r\ntools: [x, y]\r\n---\r\nOne\r\n---\r\nTwo\r\n'),
+      {
+        data: { name: 'a', tools: ['x', 'y'] },
+        body: 'One\n---\nTwo',
+      },
+    );
   });
 
   it('takes text with no header, or an empty one, as all body', async () => {
-    for (const text of ['Body', '---\n---\nBody']) assert.deepEqual(await parseFrontMatter(text), { data: {}, body: 'Body' });
+    for (const text of ['Body', '---\n---\nBody'])
+      assert.deepEqual(await parseFrontMatter(text), { data: {}, body: 'Body' });
   });
 
   it('accepts an unquoted colon in a value', async () => {

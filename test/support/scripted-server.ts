@@ -54,6 +54,8 @@ export type Responder = (request: ScriptedRequest) => Reply | Promise<Reply>;
 export interface ScriptedOptions {
   /** Refuses longer requests, as an overflow. */
   contextWindow?: number;
+  /** Takes any history, as a server whose chat template checks nothing does. */
+  lenient?: boolean;
   /** Refuses requests without this key. */
   apiKey?: string;
   /** More JSON to serve, by path. `/v1/models` lists the model `scripted` by default. */
@@ -99,7 +101,8 @@ export async function scriptedServer(
 
     const request = describe(protocol, JSON.parse(content), incoming, response, requests.length);
     requests.push(request);
-    request.refused = protocol.problem(request.body, request.messages) ?? overflow(request, options);
+    const problem = options.lenient ? undefined : protocol.problem(request.body, request.messages);
+    request.refused = problem ?? overflow(request, options);
     if (request.refused) return fail(response, 400, request.refused);
     const next = queue.shift() ?? (Array.isArray(script) ? undefined : script);
     if (next === undefined)
