@@ -15,9 +15,6 @@ export interface Download {
   onProgress?(progress: { received: number; total?: number }): void;
 }
 
-/** A cut connection is taken up again this many times, as long as each try brings more bytes. */
-const MAX_RESUMES = 20;
-
 /** The same file on the host that `tiller.downloadMirror` names, if it names one. */
 export function mirrored(url: string, mirror: string): string {
   if (!mirror) return url;
@@ -31,7 +28,7 @@ export async function download(fetch: Fetch, job: Download): Promise<void> {
   if ((await sizeOf(job.file)) > 0) return;
   await mkdir(path.dirname(job.file), { recursive: true });
   const part = `${job.file}.part`;
-  for (let resumes = 0; ; resumes++) {
+  for (;;) {
     const offset = await sizeOf(part);
     try {
       await fetchRest(fetch, job, part, offset);
@@ -42,8 +39,9 @@ export async function download(fetch: Fetch, job: Download): Promise<void> {
         throw new Error(`The disk of ${job.file} is full. Free some space, then try again.`, {
           cause: error,
         });
+      // A cut connection is taken up again as long as each try brings more bytes.
       const advanced = (await sizeOf(part)) > offset;
-      if (!(error instanceof NetworkError) || !advanced || resumes === MAX_RESUMES) throw error;
+      if (!(error instanceof NetworkError) || !advanced) throw error;
     }
   }
   await rm(`${part}.etag`, { force: true });

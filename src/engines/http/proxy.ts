@@ -56,5 +56,8 @@ export async function proxyAgent(url: URL, proxy: URL, settings: ProxySettings):
   if (url.protocol === 'http:') return new (await import('http-proxy-agent')).HttpProxyAgent(proxy, options);
   // A tunnel costs two handshakes, so it is kept for the next step.
   const { HttpsProxyAgent } = await import('https-proxy-agent');
-  return new HttpsProxyAgent(proxy, { ...options, keepAlive: true, timeout: 4000 });
+  const agent = new HttpsProxyAgent(proxy, { ...options, keepAlive: true, timeout: 4000 });
+  // Left unset, the agent guesses this from whether `node:https` is on the call stack.
+  agent.protocol = url.protocol;
+  return agent;
 }

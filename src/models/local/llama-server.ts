@@ -26,8 +26,17 @@ interface Running {
 
 const serversOf = byIdentity((_host: ModelHost) => new Map<string, Running>());
 
-/** A profile for a GGUF file, on a port that is free now and that every later start will use. */
-export async function localProfile(file: string): Promise<ModelProfile> {
+/**
+ * A profile for a GGUF file, on a port that is free now and that every later start will use. A file that was set up
+ * before keeps its entry, and its port only while its server runs: another program may have taken it since.
+ */
+export async function localProfile(
+  file: string,
+  host: ModelHost,
+  signal: AbortSignal,
+): Promise<ModelProfile> {
+  const known = host.settings().models.find(({ localFile }) => localFile === file);
+  if (known && (await stateOf(known, host, signal)) !== 'down') return known;
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address() as AddressInfo;
@@ -38,10 +47,11 @@ export async function localProfile(file: string): Promise<ModelProfile> {
     name,
     model: name,
     api: 'chat',
-    baseUrl: `http://127.0.0.1:${port}/v1`,
     contextWindow: WINDOW,
     thinking: false,
     localFile: file,
+    ...known,
+    baseUrl: `http://127.0.0.1:${port}/v1`,
   };
 }
 

@@ -15,8 +15,7 @@ export async function setUpLocalModel(host: Host): Promise<Outcome> {
   const choice = await askWeights();
   if (!findLlamaServer(host)) await offerInstall(host);
   const file = typeof choice === 'string' ? choice : await downloadWithProgress(choice, host);
-  const profile =
-    host.settings().models.find(({ localFile }) => localFile === file) ?? (await localProfile(file));
+  const profile = await localProfile(file, host, new AbortController().signal);
   try {
     const { contextWindow = profile.contextWindow } = await withProgress(
       t('Starting {0}…', profile.name),
