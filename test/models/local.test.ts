@@ -1,0 +1,142 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { cp, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { findProgram } from '../../src/engines/shell/default-shell.js';
+import { createModel } from '../../src/models/create-model.js';
+import { findLlamaServer, llamaInstaller } from '../../src/models/local/install.js';
+import { localProfile, stopLlamaServer } from '../../src/models/local/llama-server.js';
+import { downloadWeights, LOCAL_MODELS } from '../../src/models/local/weights.js';
+import type { ModelHost } from '../../src/models/remote-model.js';
+import type { ModelProfile } from '../../src/workspace/settings.js';
+import { whenDone } from '../support/cleanup.js';
+import { fileServer } from '../support/file-server.js';
+import { isRunning, llamaServerFolder, processIn } from '../support/llama-server.js';
+import { modelHost, NEVER, rejection, user } from '../support/model.js';
+import { standIn } from '../support/stand-in.js';
+import { setVariables } from '../support/variables.js';
+import { scratchFolder } from '../support/workspace.js';
+
+const newHost = (settings = {}): ModelHost => modelHost(settings, { home: scratchFolder() });
+
+describe('a local model', () => {
+  beforeEach(() => setVariables({ PATH: llamaServerFolder() }));
+
+  async function local(content = 'GGUF'): Promise<ModelProfile> {
+    const file = path.join(scratchFolder(), 'my model.gguf');
+    await writeFile(file, content);
+    return localProfile(file, newHost(), NEVER);
+  }
+
+  async function ask(profile: ModelProfile, host = newHost()): Promise<string> {
+    whenDone(() => stopLlamaServer(profile, host));
+    const model = await createModel(profile, host);
+    return (await model.stream({ messages: [user('Hi')], tools: [] }, { signal: NEVER })).message.content;
+  }
+
+  it('is started by the first message, on loopback and without the key, and stops when told', async () => {
+    setVariables({ TILLER_API_KEY: 'sk-secret' });
+    const [profile, host] = [await local(), newHost()];
+    const answer = await ask(profile, host);
+    assert.match(answer, /on 127\.0\.0\.1, key undefined/);
+    assert.equal(isRunning(processIn(answer)), true);
+    await stopLlamaServer(profile, host);
+    assert.equal(isRunning(processIn(answer)), false);
+  });
+
+  it('has one server for chats and windows that ask at once', async () => {
+    const [profile, host] = [await local(), newHost()];
+    const answers = await Promise.all([ask(profile, host), ask(profile, host), ask(profile, newHost())]);
+    assert.equal(new Set(answers).size, 1);
+  });
+
+  it('is started again once the window that started it has gone', async () => {
+    const [profile, first] = [await local(), newHost()];
+    const before = await ask(profile, first);
+    await stopLlamaServer(profile, first);
+    assert.notEqual(processIn(await ask(profile)), processIn(before));
+  });
+
+  it("shows the server's last words when the file is no model", async () => {
+    const error = await rejection(ask(await local('not weights')));
+    assert.match(error.message, /my model\.gguf: invalid magic characters.*Set up a model/);
+    assert.equal(error.retryable, false);
+  });
+
+  it('says which of the file and the program is missing', async () => {
+    const profile = await local();
+    await rm(profile.localFile!);
+    assert.match((await rejection(ask(profile))).message, /my model\.gguf is not on test-machine/);
+    setVariables({ PATH: '' });
+    assert.match((await rejection(ask(profile))).message, /^llama-server is not on test-machine/);
+  });
+
+  it('keeps its entry when set up again, and its port unless another program has taken it', async () => {
+    const profile = { ...(await local()), name: 'Mine', contextWindow: 8192 };
+    await ask(profile);
+    assert.deepEqual(await localProfile(profile.localFile!, newHost({ models: [profile] }), NEVER), profile);
+
+    const other = await standIn(() => ({ status: 404, json: {} }));
+    whenDone(other.close);
+    const displaced = { ...profile, baseUrl: `${other.url}/v1` };
+    const moved = await localProfile(profile.localFile!, newHost({ models: [displaced] }), NEVER);
+    assert.deepEqual({ ...moved, baseUrl: profile.baseUrl }, profile);
+    assert.match(await ask(moved), /^Process/);
+  });
+
+  it("is downloaded from the user's mirror into Tiller's storage", async () => {
+    const mirror = await fileServer({ content: Buffer.from('GGUF'), etag: '"a"' });
+    whenDone(mirror.close);
+    const host = newHost({ downloadMirror: mirror.url });
+    const file = await downloadWeights(LOCAL_MODELS[0]!, host, { signal: NEVER });
+    assert.equal(path.relative(host.home, file), path.join('models', 'Qwen3-4B-Q4_K_M.gguf'));
+    assert.equal(await readFile(file, 'utf8'), 'GGUF');
+    assert.equal(mirror.requests[0]!.path, new URL(LOCAL_MODELS[0]!.url).pathname);
+  });
+});
+
+describe('installing llama.cpp', () => {
+  let programs: string;
+  beforeEach(async () => {
+    programs = scratchFolder();
+    for (const name of ['tar', 'gzip', 'mkdir', 'cp'])
+      await symlink(findProgram(name)!, path.join(programs, name));
+    setVariables({ PATH: programs });
+  });
+
+  /** Serves an archive laid out as llama.cpp's are: one folder, named for the release in the address. */
+  async function releases(change = (archive: Buffer): Buffer => archive): Promise<string> {
+    const server = await standIn(async ({ path: address }) => {
+      const [cwd, folder] = [scratchFolder(), `llama-${address.split('/')[1]}`];
+      await cp(llamaServerFolder(), path.join(cwd, folder), { recursive: true });
+      return { type: 'application/gzip', body: change(execFileSync('tar', ['-cz', folder], { cwd })) };
+    });
+    whenDone(server.close);
+    return server.url;
+  }
+
+  it('unpacks a release where there is no package manager', async () => {
+    const host = newHost();
+    assert.equal(findLlamaServer(host), undefined);
+    await llamaInstaller(host, await releases()).install(NEVER);
+    assert.ok(findLlamaServer(host)?.startsWith(host.home));
+    assert.deepEqual(await readdir(host.home), ['llama.cpp']);
+  });
+
+  it('leaves nothing of a damaged archive, and says how to install by hand', async () => {
+    const host = newHost();
+    const { install } = llamaInstaller(host, await releases((archive) => archive.subarray(0, -20)));
+    await assert.rejects(install(NEVER), /Could not install llama\.cpp from 127\.0\.0\.1.*by hand/s);
+    assert.deepEqual(await readdir(host.home), []);
+  });
+
+  it('uses a package manager that is there', async () => {
+    const script = `#!/bin/sh\nwhile [ "$1" != -p ]; do shift; done\nmkdir -p "$2" && cp -r '${llamaServerFolder()}' "$2/bin"\n`;
+    await writeFile(path.join(programs, 'micromamba'), script, { mode: 0o755 });
+    const host = newHost();
+    const { source, install } = llamaInstaller(host, await releases());
+    await install(NEVER);
+    assert.equal(source, 'conda-forge');
+    assert.equal(findLlamaServer(host), path.join(host.home, 'llama.cpp/bin/llama-server'));
+  });
+});

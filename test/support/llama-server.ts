@@ -1,0 +1,46 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { scratchFolder } from './workspace.js';
+
+/** Starts, loads, fails and answers as llama-server does. `npm run test:live` runs the real one. */
+const PROGRAM = `#!${process.execPath}
+const option = (name) => process.argv[process.argv.indexOf('--' + name) + 1];
+const fail = (message) => (console.error(message), process.exit(1));
+if (!require('node:fs').readFileSync(option('model'), 'latin1').startsWith('GGUF')) fail('invalid magic characters');
+let loadingFor = 2;
+require('node:http')
+  .createServer(async (request, response) => {
+    const body = await require('node:stream/consumers').text(request);
+    const send = (status, json) => response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(json));
+    if (loadingFor-- > 0) return send(503, { error: { message: 'Loading model' } });
+    if (request.url === '/health') return send(200, { status: 'ok' });
+    if (request.url === '/props') return send(200, { default_generation_settings: { n_ctx: Number(option('ctx-size')) } });
+    if (request.url !== '/v1/chat/completions') return send(404, {});
+    const message = body.includes('connection test')
+      ? { tool_calls: [{ id: 'a', function: { name: 'echo', arguments: '{"text":"hello"}' } }] }
+      : { content: 'Process ' + process.pid + ' on ' + option('host') + ', key ' + process.env.TILLER_API_KEY };
+    send(200, { choices: [{ message, finish_reason: 'stop' }] });
+  })
+  .on('error', () => fail("couldn't bind HTTP server socket"))
+  .listen(Number(option('port')), option('host'));
+`;
+
+/** A folder, for PATH, with a stand-in for llama-server in it. */
+export function llamaServerFolder(): string {
+  const folder = scratchFolder();
+  writeFileSync(path.join(folder, 'llama-server'), PROGRAM, { mode: 0o755 });
+  return folder;
+}
+
+/** The process that gave this answer. */
+export function processIn(answer: string): number {
+  return Number(/Process (\d+)/.exec(answer)![1]);
+}
+
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
