@@ -4,6 +4,7 @@ import type { Assistant } from '../chat/api.js';
 import type { Host } from '../workspace/host.js';
 import { publicApi } from './api.js';
 import { askCommands } from './ask/commands.js';
+import { chartsFeature } from './charts/feature.js';
 import { databasesFeature } from './databases/feature.js';
 import { Dialogs } from './dialogs.js';
 import { documentsFeature } from './documents/feature.js';
@@ -23,6 +24,7 @@ import { Sidebar } from './sidebar/sidebar.js';
 const FEATURES: Feature[] = [
   modelCommands,
   askCommands,
+  chartsFeature,
   databasesFeature,
   documentsFeature,
   grantCommands,

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ToolView } from '../../src/protocol/views.js';
+import { Chart } from '../chart/chart.js';
 import { Icon, IconButton, LinkButton } from '../controls.js';
 import { formatCount } from '../format.js';
 import { t } from '../l10n.js';
@@ -92,6 +93,7 @@ function ChartCard({ view }: Props<'chart'>): JSX.Element {
   const { title, spec } = view;
   return (
     <div>
+      <Chart spec={spec} />
       <div class="line">
         <span class="grow" />
         <IconButton

@@ -91,8 +91,8 @@ export class DataEngine {
   }
 
   /** Records that a model wrote out, as a table with a handle. */
-  async fromRecords(records: unknown[], call: Call): Promise<Table> {
-    return this.loadRecords(await reserveHandle(this.results), records, {}, call);
+  async fromRecords(records: unknown[], options: ReadOptions, call: Call): Promise<Table> {
+    return this.loadRecords(await reserveHandle(this.results), records, options, call);
   }
 
   /** Gives a parsed file a handle, which keeps today's rows whatever happens to the file. */

@@ -4,10 +4,18 @@ export interface PageOptions {
   cspSource: string;
   language: string;
   translations: Record<string, string>;
+  /** Another page of `dist/webview` than the chat, and the JSON that it reads by element id. */
+  entry?: string;
+  data?: Record<string, unknown>;
 }
 
 /** The sidebar's HTML. It may load only the extension's own files, and can make no request. */
-export function sidebarPage({ assets, cspSource, language, translations }: PageOptions): string {
+export function sidebarPage(options: PageOptions): string {
+  const { assets, cspSource, language, translations, entry = 'main', data } = options;
+  const blocks = Object.entries({ translations, ...data }).map(
+    ([id, value]) =>
+      `<script type="application/json" id="${id}">${JSON.stringify(value).replaceAll('<', '\\u003c')}</script>`,
+  );
   const policy = [
     "default-src 'none'",
     `script-src ${cspSource}`,
@@ -25,9 +33,9 @@ export function sidebarPage({ assets, cspSource, language, translations }: PageO
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Tiller</title>
-<link rel="stylesheet" href="${assets}/main.css">
-<script type="application/json" id="translations">${JSON.stringify(translations).replaceAll('<', '\\u003c')}</script>
-<script type="module" src="${assets}/main.js"></script>
+<link rel="stylesheet" href="${assets}/${entry}.css">
+${blocks.join('\n')}
+<script type="module" src="${assets}/${entry}.js"></script>
 </head>
 <body></body>
 </html>`;

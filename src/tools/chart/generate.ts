@@ -1,0 +1,96 @@
+import { writeFile } from 'node:fs/promises';
+import * as z from 'zod';
+import { periodSchema } from '../../engines/data/expressions.js';
+import { filesAmong } from '../../engines/data/handles.js';
+import { readOptionsSchema } from '../../engines/data/read/options.js';
+import type { Table } from '../../engines/data/table.js';
+import { tableResult } from '../../engines/table-result.js';
+import type { Cell } from '../../protocol/views.js';
+import { defineTool, type ToolContext } from '../define.js';
+import { engineOf, notesOf, openTable, proposeFile, sourceSchema } from '../tables.js';
+
+const parameters = z.strictObject({
+  path: sourceSchema.optional(),
+  data: z.array(z.record(z.string(), z.unknown())).optional().describe('Rows, instead of path'),
+  type: z.enum(['line', 'bar', 'pie', 'scatter', 'area', 'heatmap', 'boxplot', 'histogram']),
+  x: z.string(),
+  y: z.string().optional().describe('Without it, rows are counted'),
+  color: z.string().optional().describe("Column of series, or a heatmap's values"),
+  title: z.string().optional(),
+  aggregate: z
+    .string()
+    .optional()
+    .describe('For rows with the same x: sum (default), mean, median, min, max, count'),
+  period: periodSchema.optional().describe('Groups dates'),
+  bins: z.number().int().min(1).max(200).optional(),
+  output: z.string().optional().describe('Also save as .svg, .html or .json (Vega-Lite)'),
+  ...readOptionsSchema.shape,
+});
+
+// Above anything that the charts' own limits let through.
+const MAX_DRAWN_ROWS = 25_000;
+const TEXT_ROWS = 24;
+
+export const generateChart = defineTool({
+  name: 'generate_chart',
+  description:
+    'Draws a chart (plot, graph) in the chat from a data file, a handle or rows. Large tables are aggregated first.',
+  parameters,
+  permissions: ['read', 'write'],
+  schedule: 'gathered',
+  touches: ({ path, output }) => ({
+    reads: filesAmong(path),
+    ...(output ? { writes: [output] } : { permissions: ['read'] }),
+  }),
+  async execute(args, context) {
+    const { type, title, output } = args;
+    const [{ drawChart }, { chartFile, chartFormat }] = await Promise.all([
+      import('../../engines/charts/draw.js'),
+      import('../../engines/charts/chart-file.js'),
+    ]);
+    const format = output ? chartFormat(output) : undefined;
+    const table = await tableOf(args, context);
+    const engine = await engineOf(context);
+    const rowsOf = async (sql: string): Promise<Cell[][]> =>
+      (await engine.run('query', { sql, tables: { data: table }, limit: MAX_DRAWN_ROWS }, context)).rows;
+    const plot = {
+      ...args,
+      y: args.y || undefined,
+      color: args.color || undefined,
+      table,
+      rows: rowsOf,
+      notes: notesOf(table),
+    };
+    const { spec, columns, rows } = await drawChart(type, plot, title);
+    const more = 'The chart has them all.';
+    const drawn = tableResult({
+      columns,
+      rows,
+      totalRows: rows.length,
+      notes: plot.notes,
+      textRows: TEXT_ROWS,
+      more,
+    });
+    const result = {
+      text: `The ${type} chart is shown to the user. It draws:\n${drawn.text}`,
+      view: { kind: 'chart' as const, title, spec },
+      data: { columns, rows, total_rows: rows.length, spec },
+    };
+    if (!output || !format) return result;
+    const saved = await proposeFile(context, output, async (staged) => {
+      await writeFile(staged, await chartFile(result.view, format, context.signal));
+      return `A ${type} chart${title ? ` titled ${JSON.stringify(title)}` : ''}, as ${format.toUpperCase()}.`;
+    });
+    return { ...result, ok: saved.ok, text: `${saved.text}\n${result.text}` };
+  },
+});
+
+async function tableOf(
+  { path, data, ...options }: z.infer<typeof parameters>,
+  context: ToolContext,
+): Promise<Table> {
+  if (path && !data?.length) return openTable(context, { ...options, path });
+  if (path || !data?.length)
+    throw new Error('Give either path (a file or a handle) or data (a list of rows), and not both.');
+  return (await engineOf(context)).fromRecords(data, readOptionsSchema.parse(options), context);
+}
