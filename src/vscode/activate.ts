@@ -10,6 +10,7 @@ import { Dialogs } from './dialogs.js';
 import { documentsFeature } from './documents/feature.js';
 import type { Extension, Feature } from './feature.js';
 import { grantCommands } from './grants.js';
+import { failureLog } from './host/failure-log.js';
 import { createHost } from './host/host.js';
 import { Placement } from './host/placement.js';
 import { modelCommands } from './models/commands.js';
@@ -19,6 +20,7 @@ import { memoryFeature } from './memory/feature.js';
 import { reviewCommands } from './review/commands.js';
 import { Reviews } from './review/reviews.js';
 import { Sidebar } from './sidebar/sidebar.js';
+import { walkthroughCommands } from './walkthrough.js';
 
 // prettier-ignore
 const FEATURES: Feature[] = [
@@ -31,6 +33,7 @@ const FEATURES: Feature[] = [
   mcpFeature,
   memoryFeature,
   reviewCommands,
+  walkthroughCommands,
 ];
 
 let loaded: Promise<Assistant> | undefined;
@@ -58,6 +61,8 @@ async function loadAssistant(host: Host, context: vscode.ExtensionContext): Prom
   const assistant = createAssistant(host, {
     editorModel: async (profile) => (await import('./models/editor-model.js')).editorModel(profile),
   });
+  assistant.registerMiddleware(failureLog(host));
+  return assistant;
   assistant.mcp.setImported(() => confirmedServers({ host, context }));
   return assistant;
 }

@@ -132,6 +132,11 @@ export class Editor {
     await this.connect();
   }
 
+  async closeFolder(): Promise<void> {
+    await this.page.goto(`${this.server!.url}/?ew=true`);
+    await this.connect();
+  }
+
   async reset(): Promise<void> {
     this.script();
     await this.page.keyboard.press('Escape');
@@ -172,6 +177,11 @@ export class Editor {
 
   get diff(): Locator {
     return this.page.locator('.editor-instance .monaco-diff-editor');
+  }
+
+  /** The rows of the terminal in front. Needs `terminal.integrated.gpuAcceleration` off. */
+  get terminal(): Locator {
+    return this.page.locator('.terminal-wrapper.active .xterm-rows');
   }
 
   async openSidebar(): Promise<void> {
@@ -255,6 +265,15 @@ export class Editor {
     });
   }
 
+  /** Drags the side bar's edge. */
+  async widenSidebar(pixels: number): Promise<void> {
+    const { x, y, width } = (await this.page.locator('.part.sidebar').boundingBox())!;
+    await this.page.mouse.move(x + width, y + 200);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + width + pixels, y + 200);
+    await this.page.mouse.up();
+  }
+
   setTheme(theme: keyof typeof THEMES): Promise<void> {
     return this.set('workbench.colorTheme', THEMES[theme]);
   }
@@ -273,7 +292,8 @@ export class Editor {
 
   /** Writes out/screenshots/NAME.png and gives its path. */
   async screenshot(name: string): Promise<string> {
-    const file = path.join(REPOSITORY, 'out', 'screenshots', `${name.replace(/\W+/g, '-').slice(0, 80)}.png`);
+    const base = `${this.options.version ?? ''} ${name}`.trim().replace(/\W+/g, '-').slice(0, 80);
+    const file = path.join(REPOSITORY, 'out', 'screenshots', `${base}.png`);
     await this.page.screenshot({ path: file });
     return file;
   }

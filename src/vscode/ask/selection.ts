@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Attachment } from '../../protocol/transcript.js';
 import { toProblems } from '../language/problems.js';
+import { shortPath } from '../sidebar/editor-context.js';
 
 // About 10,000 tokens. The agent can read the rest of a file by itself.
 const MOST_CHARACTERS = 40_000;
@@ -13,7 +14,7 @@ export function rangeAttachment(document: vscode.TextDocument, range: vscode.Ran
   const last = range.end.character === 0 && !range.isSingleLine ? range.end.line : range.end.line + 1;
   const cell = cellOf(document);
   const file = cell?.notebook.uri ?? document.uri;
-  const name = vscode.workspace.asRelativePath(file) + (cell ? ` cell ${cell.index}` : '');
+  const name = shortPath(file) + (cell ? ` cell ${cell.index}` : '');
   const problems = toProblems(
     file,
     vscode.languages.getDiagnostics(document.uri).filter((problem) => problem.range.intersection(range)),
@@ -36,7 +37,7 @@ export function rangeAttachment(document: vscode.TextDocument, range: vscode.Ran
     ]
       .filter(Boolean)
       .join('\n\n'),
-    ...(file.scheme === 'file' && { path: file.fsPath, line: cell ? undefined : first }),
+    ...(file.scheme === 'file' && { path: shortPath(file), line: cell ? undefined : first }),
   };
 }
 

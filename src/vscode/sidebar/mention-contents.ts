@@ -34,21 +34,25 @@ export function problems(host: Host): Attachment {
   return textAttachment(vscode.l10n.t('Problems'), lines.join('\n'));
 }
 
-/** VS Code gives extensions a terminal's past output only through the clipboard, which is put back. */
+/** What is selected, else all of it. VS Code gives past output only through the clipboard, which is put back. */
 export async function terminalOutput(): Promise<Attachment> {
   if (!vscode.window.activeTerminal) throw new Error(vscode.l10n.t('No terminal is open.'));
   const { clipboard } = vscode.env;
   const before = await clipboard.readText();
   try {
     await clipboard.writeText('');
-    for (const action of ['selectAll', 'copySelection', 'clearSelection'])
-      await vscode.commands.executeCommand(`workbench.action.terminal.${action}`);
-    const text = (await clipboard.readText()).trim();
+    const text =
+      (await copiedBy('copySelection')) || (await copiedBy('selectAll', 'copySelection', 'clearSelection'));
     if (!text) throw new Error(vscode.l10n.t('The terminal is empty, or the clipboard could not be read.'));
     return textAttachment(vscode.l10n.t('Terminal'), text.split('\n').slice(-TERMINAL_LINES).join('\n'));
   } finally {
     await clipboard.writeText(before);
   }
+}
+
+async function copiedBy(...actions: string[]): Promise<string> {
+  for (const action of actions) await vscode.commands.executeCommand(`workbench.action.terminal.${action}`);
+  return (await vscode.env.clipboard.readText()).trim();
 }
 
 export async function gitChanges(): Promise<Attachment> {
