@@ -12,13 +12,14 @@ import { requestFor } from './assembly/request.js';
 import { Toolbox } from './assembly/toolbox.js';
 import { chatStage } from './chat-stage.js';
 import { dialogueOf, renderDialogue } from './folds/dialogue.js';
-import { commandsRun, lastTurn, openChatStage } from './folds/turns.js';
+import { commandsRun, followsRestore, lastTurn, openChatStage } from './folds/turns.js';
 import { is, type RecordOf } from './log/records.js';
 import type { Session } from './session.js';
 import { StageDirector } from './stage-director.js';
 
 const CHAT_KEY = 'chat';
 const MAX_FACTS = 40;
+const RESTORED = '(The user restored files to an earlier state. Read them again before you rely on them.)';
 
 /** Plays the log's last turn to its end. What the log shows as done is not done again, so this also resumes. */
 export async function playTurn(
@@ -33,7 +34,8 @@ export async function playTurn(
   const crew = new Crew(session, settings, await Toolbox.gather(session, cancellation.signal));
   const director = new StageDirector(session, crew, cancellation, steering);
   const history = renderDialogue(dialogueOf(before));
-  const request = await requestFor(turn, session.workbench, await crew.chatModel());
+  const editorState = paragraphs(followsRestore(session.log.all, turn) && RESTORED, turn.editorState);
+  const request = await requestFor({ ...turn, editorState }, session.workbench, await crew.chatModel());
 
   let goal = turn.text;
   if (turn.mode !== 'plan') {

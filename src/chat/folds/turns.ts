@@ -30,6 +30,16 @@ export function openChatStage(records: readonly ChatRecord[]): RecordOf<'stage'>
   return undefined;
 }
 
+/** Whether files were put back just before this turn, while the conversation still tells of their changes. */
+export function followsRestore(all: readonly ChatRecord[], turn: RecordOf<'turn'>): boolean {
+  const before = all.slice(0, all.indexOf(turn));
+  const since = before.slice(before.findLastIndex(is('stage')) + 1);
+  return since.some(
+    (record, at) =>
+      record.type === 'notice' && record.notice.type === 'restored' && since[at - 1]?.type !== 'rewind',
+  );
+}
+
 export function commandsRun(records: readonly ChatRecord[]): string[] {
   return records.flatMap((record) => {
     const view =

@@ -1,0 +1,194 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { chatOn } from '../support/chat.js';
+import { tiller } from '../support/cli.js';
+import { eventually } from '../support/eventually.js';
+import { call, scriptedServer } from '../support/scripted-server.js';
+
+const EDIT = call('edit_file', { path: 'a.txt', edits: [{ old_text: 'one', new_text: 'two' }] }, 'Editing. ');
+
+async function cliOn(script, options = {}) {
+  const project = await chatOn(script, { 'a.txt': 'one\n' }, options);
+  const model = ['--base-url', project.server.baseUrl, '--model', 'scripted'];
+  const run = (...args) => tiller(project, ['run', ...model, ...args], { TILLER_API_KEY: 'sk-right' });
+  return Object.assign(project, { model, run });
+}
+
+describe('tiller run', () => {
+  it('prints the words on stdout and the work on stderr', async () => {
+    const cli = await cliOn([EDIT, call('final_answer', { answer: 'Done.' })], { apiKey: 'sk-right' });
+    const { status, stdout, stderr } = await cli.run('--allow', 'write', 'Change it');
+    assert.deepEqual([status, stdout], [0, 'Editing. \nDone.\n']);
+    assert.match(stderr, /^> edit_file/);
+    assert.equal(await cli.text('a.txt'), 'two\n');
+  });
+
+  it('prints events as JSON, and denies what would ask', async () => {
+    const cli = await cliOn([{ ...EDIT, reasoning: 'Hm' }, call('shell', { command: 'touch b' }), 'Refused']);
+    const { status, json } = await cli.run('--json', '--chat', 'mine', 'Change it');
+    const step = ['tool_call', 'tool_result'];
+    assert.deepEqual(
+      json.map(({ type }) => type),
+      ['stage', 'reasoning', 'token', ...step, ...step, 'token', 'done'],
+    );
+    assert.ok(json.every(({ run }) => run));
+    assert.deepEqual(
+      json.filter(({ type }) => type === 'tool_result').map(({ ok }) => ok),
+      [false, false],
+    );
+    const { answer, chat } = json.at(-1);
+    assert.deepEqual([status, answer, chat], [0, 'Refused', 'mine']);
+    assert.equal(await cli.text('a.txt'), 'one\n');
+  });
+
+  it('fails over, and names the model', async () => {
+    const backup = await scriptedServer(['Saved']);
+    const cli = await cliOn(() => ({ fault: 500 }));
+    await cli.write('config.json', '{ "tiller.retry": { "maxRetries": 1, "baseDelayMs": 1 } }');
+    const fallback = ['--fallback-base-url', backup.baseUrl, '--fallback-model', 'spare'];
+    const { json } = await cli.run('--json', '--config', 'config.json', ...fallback, 'Go');
+    await backup.close();
+    assert.deepEqual(
+      json.map(({ type }) => type),
+      ['stage', 'retry', 'failover', 'token', 'done'],
+    );
+    assert.equal(json[2].model, 'spare');
+  });
+
+  it('ends with 1 at the step limit, and goes on with --resume', async () => {
+    const cli = await cliOn([call('glob', { pattern: '*' }), 'Done']);
+    const first = await cli.run('--json', '--chat', 'c', '--max-iterations', '1', 'Go');
+    assert.deepEqual([first.status, first.json.at(-1).status], [1, 'max_iterations']);
+    assert.equal((await cli.run('--chat', 'c', '--resume')).stdout, 'Done\n');
+  });
+
+  it('ends as cancelled on Ctrl+C', async () => {
+    const cli = await cliOn([{ fault: 'stall' }]);
+    const running = cli.run('--json', 'Go');
+    await eventually(() => assert.equal(cli.server.requests.length, 1));
+    running.child.kill('SIGINT');
+    const { status, json } = await running;
+    assert.deepEqual([status, json.at(-1).status], [1, 'cancelled']);
+  });
+
+  it("shows the provider's words for a wrong key, without the key", async () => {
+    const { status, stderr } = await (await cliOn([], { apiKey: 'sk-other' })).run('Go');
+    assert.equal(status, 1);
+    assert.match(stderr, /Incorrect API key/);
+    assert.doesNotMatch(stderr, /sk-right/);
+  });
+
+  it('answers with the plan, or runs it with --accept-plan', async () => {
+    const plan = [
+      call('create_task', { task_id: 't', description: 'Tidy up.', done_when: 'Tidy' }),
+      'One task.',
+    ];
+    const cli = await cliOn([
+      ...plan,
+      ...plan,
+      call('update_task', { status: 'completed', result: 'Ok' }),
+      'Tidied.',
+    ]);
+    const proposed = await cli.run('--mode', 'plan', 'Go');
+    assert.equal(proposed.status, 0);
+    assert.match(proposed.stdout, /Tidy up\./);
+    const { json } = await cli.run('--json', '--mode', 'plan', '--accept-plan', 'Go');
+    assert.deepEqual(
+      json.flatMap(({ type, name }) => (type === 'stage' ? name : [])),
+      ['plan', 'execute', 'deliver'],
+    );
+    assert.equal(json.find(({ name }) => name === 'update_task').agent, 't');
+    assert.equal(json.at(-1).answer, 'Tidied.');
+  });
+
+  it('says that the disk is full, and leaves the chat whole', async () => {
+    const cli = await cliOn(['First', 'x'.repeat(200_000), 'Third']);
+    await cli.run('--chat', 'c', 'One');
+    const program = path.join(import.meta.dirname, '../../dist/cli.js');
+    const limited = [
+      '-c',
+      'ulimit -f 100; exec "$@"',
+      'bash',
+      process.execPath,
+      program,
+      'run',
+      ...cli.model,
+    ];
+    await assert.rejects(
+      promisify(execFile)('bash', [...limited, '--chat', 'c', 'Two'], {
+        cwd: cli.root,
+        env: { ...process.env, TILLER_HOME: cli.home },
+      }),
+      ({ stderr }) => /disk is full/.test(stderr),
+    );
+    const { stdout, stderr } = await cli.run('--chat', 'c', 'Three');
+    assert.deepEqual([stdout, stderr], ['Third\n', '']);
+    assert.match(cli.server.requests[2].text, /One[^]*First[^]*Two[^]*Three/);
+  });
+});
+
+describe('the other commands', () => {
+  it('tool runs one call, and fails with its command', async () => {
+    const cli = await cliOn([]);
+    const shell = (command) =>
+      tiller(cli, ['tool', 'shell', JSON.stringify({ command }), '--allow-command', 'ls', '--json']);
+    const [listed, missing, denied] = await Promise.all(['ls', 'ls nothing', 'ls; touch b'].map(shell));
+    assert.deepEqual([listed.status, listed.json[0].ok], [0, true]);
+    assert.deepEqual([missing.status, missing.json[0].ok, missing.json[0].data.exit_code], [1, false, 2]);
+    assert.match(denied.json[0].text, /Denied/);
+  });
+
+  it('tools lists deferred and opt-in tools too', async () => {
+    const [tools] = (await tiller(await cliOn([]), ['tools', '--json'])).json;
+    const names = tools.map(({ name }) => name);
+    for (const name of [
+      'think',
+      'final_answer',
+      'tool_search',
+      'plan',
+      'create_task',
+      'data_sql',
+      'diagnostics',
+    ])
+      assert.ok(names.includes(name), name);
+    assert.ok(
+      tools.every(
+        ({ family, description, permissions, parameters }) =>
+          family && description && permissions && parameters,
+      ),
+    );
+  });
+
+  it("undo puts back the last turn's files", async () => {
+    const cli = await cliOn([
+      EDIT,
+      'Done',
+      call('shell', { command: 'echo three > a.txt; touch b' }),
+      'Done',
+    ]);
+    for (const task of ['First', 'Second']) await cli.run('--chat', 'c', '--allow', 'write,execute', task);
+    assert.equal((await tiller(cli, ['undo', '--chat', 'c'])).stdout, 'Put back 2 file(s).\n');
+    assert.equal(await cli.text('a.txt'), 'two\n');
+    await assert.rejects(cli.text('b'));
+  });
+
+  it('wrong usage ends with 2, and says what is wrong', async () => {
+    const cli = await cliOn([]);
+    for (const [args, message] of [
+      [['sail'], /no command "sail"/],
+      [['run', 'Go'], /--base-url/],
+      [['run', '--mode', 'fast', 'Go'], /agent, ask or plan/],
+      [['run', '--allow', 'all', 'Go'], /--allow takes/],
+      [['run', ...cli.model, '--context-window', 'big', 'Go'], /whole number/],
+      [['tool', 'glob', '{'], /not valid JSON/],
+      [['tools', '--config', 'missing.json'], /missing\.json/],
+      [['undo'], /--chat/],
+    ]) {
+      const { status, stderr } = await tiller(cli, args);
+      assert.equal(status, 2, args.join(' '));
+      assert.match(stderr, message);
+    }
+  });
+});
