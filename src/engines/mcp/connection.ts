@@ -128,7 +128,8 @@ export class Connection {
     if (ending) return { kind: 'broken', message: ending };
     if (status) return { kind: 'broken', message: `It answered with HTTP status ${status}.` };
     const malformed = error instanceof SdkError && error.code === SdkErrorCode.InvalidResult;
-    return { kind: malformed ? 'refused' : 'broken', message: messageOf(error) };
+    const message = messageOf(error).replace(/^Version negotiation probe failed: /, '');
+    return { kind: malformed ? 'refused' : 'broken', message };
   }
 
   async close(): Promise<void> {

@@ -24,6 +24,8 @@ export class McpServer {
   problem?: string;
   /** It printed something other than the protocol on standard output. */
   noisy = false;
+  /** It was started at least once, so that a state of `stopped` or `failed` is not to be undone unasked. */
+  tried = false;
   /** Kept after a crash, so that the model's tools stay the same and the next call starts it again. */
   catalog: Catalog = { tools: [], prompts: [], resources: [], readsResources: false };
   readonly log: string[] = [];
@@ -90,6 +92,7 @@ export class McpServer {
 
   private connected(): Promise<Connection> {
     if (!this.session) {
+      this.tried = true;
       const ending = new AbortController();
       this.session = { ending, ready: this.connect(ending.signal) };
       this.enter('starting');

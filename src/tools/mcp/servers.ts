@@ -73,6 +73,7 @@ export class McpServers {
   }
 
   private firstStart(server: McpServer): Promise<unknown> {
+    if (server.tried && server.state !== 'starting') return Promise.resolve();
     const waiting =
       this.firstStarts.get(server) ??
       Promise.race([server.start(), sleep(this.startWaitMs, null, { ref: false })]);

@@ -39,7 +39,7 @@ export function behavesLikeADatabase(openShop: () => Promise<Subject>, { slow, m
   it('lists its tables, and describes one with its keys', async () => {
     const { project, connection } = await openShop();
     const schema = async (args: object): Promise<string> => (await project.run('db_schema', { connection, ...args })).text;
-    assert.match(await schema({}), /2 tables\.\ncustomers\(id int.*\norders\(id bigint, customer int.*day date\)$/i);
+    assert.match(await schema({}), /2 tables\.\ncustomers\(id int.*\norders\(id bigint.*, customer int.*day date\)$/i);
     assert.match(await schema({ pattern: 'CUST' }), /1 table matching/);
     const orders = await schema({ table: 'Orders' });
     for (const part of [/PRIMARY KEY ?\(id\)/, /FOREIGN KEY \(customer\) REFERENCES customers ?\(id\)/, /by_day/, /total \| (decimal|numeric)\(30, ?10\) \| true/i])

@@ -70,8 +70,9 @@ describe('an MCP server that is a program', () => {
     const project = await projectUsing({ '我的 server': unrulyServer() });
     const names = (await project.assistant.mcp.tools(never)).tools.map(({ name }) => name);
     for (const name of names) assert.match(name, /^mcp__[\w-]{1,59}$/);
-    const answers = await Promise.all(names.filter((name) => /files|long/.test(name)).map((name) => project.run(name)));
-    assert.deepEqual(answers.map(({ text }) => text), ['dot', 'slash', 'long']);
+    const answers = [];
+    for (const name of names.filter((name) => /files|long/.test(name))) answers.push((await project.run(name)).text);
+    assert.deepEqual(answers, ['dot', 'slash', 'long']);
   });
 
   it('may refuse a call, and add a tool, without a restart', async () => {
@@ -105,6 +106,12 @@ describe('an MCP server that is a program', () => {
     const [noisy, broken] = await project.assistant.mcp.list();
     assert.match(noisy!.log.join(), /Server listening!/);
     assert.equal(broken!.log.filter((line) => line.includes('[starting]')).length, 1);
+  });
+
+  it('stays off after the user stopped it', async () => {
+    const { assistant } = await projectUsing({ s: unrulyServer() });
+    await (await assistant.mcp.list())[0]!.stop();
+    assert.deepEqual(await assistant.mcp.tools(never), { tools: [], warnings: [] });
   });
 
   it('does not hold up a turn when it never answers', async () => {

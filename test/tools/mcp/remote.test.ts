@@ -93,7 +93,7 @@ describe('an MCP server over HTTP', () => {
 
   it('names the cause when its address is wrong', async () => {
     assert.match((await connect({ url: `${tracker.origin}/wrong` })).server.problem!, /404/);
-    assert.match((await connect({ url: `http://127.0.0.1:${await freePort()}/mcp` })).server.problem!, /refused/i);
+    assert.match((await connect({ url: `http://127.0.0.1:${await freePort()}/mcp` })).server.problem!, /^Could not reach 127.*nothing listens/);
     assert.match((await connect({ url: 'tracker/mcp' })).server.problem!, /must start with http/);
   });
 });
