@@ -33,16 +33,40 @@ export async function startPostgres(): Promise<DatabaseServer> {
   const bin = await postgresPrograms();
   const { folder, port } = await prepare();
   await writeFile(path.join(folder, 'password'), PASSWORD);
-  await run(folder, path.join(bin, 'initdb'), '-D data -U app --pwfile=password -A scram-sha-256 -E UTF8 --no-locale --no-sync');
-  const settings = ['listen_addresses=127.0.0.1', 'unix_socket_directories=', 'fsync=off', 'timezone=Asia/Shanghai', 'datestyle=German', 'ssl=on', 'ssl_cert_file=../server.pem', 'ssl_key_file=../server.key'];
-  const stop = serve(folder, path.join(bin, 'postgres'), ['-D', 'data', '-p', String(port), ...settings.flatMap((each) => ['-c', each])], 'SIGQUIT');
+  await run(
+    folder,
+    path.join(bin, 'initdb'),
+    '-D data -U app --pwfile=password -A scram-sha-256 -E UTF8 --no-locale --no-sync',
+  );
+  const settings = [
+    'listen_addresses=127.0.0.1',
+    'unix_socket_directories=',
+    'fsync=off',
+    'timezone=Asia/Shanghai',
+    'datestyle=German',
+    'ssl=on',
+    'ssl_cert_file=../server.pem',
+    'ssl_key_file=../server.key',
+  ];
+  const stop = serve(
+    folder,
+    path.join(bin, 'postgres'),
+    ['-D', 'data', '-p', String(port), ...settings.flatMap((each) => ['-c', each])],
+    'SIGQUIT',
+  );
   const sql = async (text: string, database = 'shop'): Promise<unknown[][]> => {
     const client = new pg.Client({ host: '127.0.0.1', port, user: 'app', password: PASSWORD, database });
     await client.connect();
     return (await client.query({ text, rowMode: 'array' }).finally(() => client.end())).rows;
   };
   await eventually(() => sql('CREATE DATABASE shop', 'postgres'));
-  return { url: `postgres://app@127.0.0.1:${port}/shop`, caFile: path.join(folder, 'ca.pem'), folder, sql, stop };
+  return {
+    url: `postgres://app@127.0.0.1:${port}/shop`,
+    caFile: path.join(folder, 'ca.pem'),
+    folder,
+    sql,
+    stop,
+  };
 }
 
 export async function startMariaDb(): Promise<DatabaseServer> {
@@ -54,15 +78,39 @@ export async function startMariaDb(): Promise<DatabaseServer> {
     path.join(folder, 'init.sql'),
     `SET NAMES utf8mb4;\nCREATE DATABASE shop CHARACTER SET utf8mb4;\nGRANT ALL ON *.* TO app@'127.0.0.1' IDENTIFIED BY '${PASSWORD}';\n`,
   );
-  const files = { 'init-file': 'init.sql', socket: 'socket', 'ssl-cert': 'server.pem', 'ssl-key': 'server.key' };
+  const files = {
+    'init-file': 'init.sql',
+    socket: 'socket',
+    'ssl-cert': 'server.pem',
+    'ssl-key': 'server.key',
+  };
   const flags = Object.entries(files).map(([flag, file]) => `--${flag}=${path.join(folder, file)}`);
-  const stop = serve(folder, server, [...data.split(' '), '--bind-address=127.0.0.1', `--port=${port}`, '--skip-name-resolve', ...flags], 'SIGKILL');
+  const stop = serve(
+    folder,
+    server,
+    [...data.split(' '), '--bind-address=127.0.0.1', `--port=${port}`, '--skip-name-resolve', ...flags],
+    'SIGKILL',
+  );
   const sql = async (text: string): Promise<unknown[][]> => {
-    const connection = await mysql.createConnection({ host: '127.0.0.1', port, user: 'app', password: PASSWORD, database: 'shop', multipleStatements: true, rowsAsArray: true });
+    const connection = await mysql.createConnection({
+      host: '127.0.0.1',
+      port,
+      user: 'app',
+      password: PASSWORD,
+      database: 'shop',
+      multipleStatements: true,
+      rowsAsArray: true,
+    });
     return (await connection.query(text).finally(() => connection.end()))[0] as unknown[][];
   };
   await eventually(() => sql('SELECT 1'));
-  return { url: `mysql://app@127.0.0.1:${port}/shop`, caFile: path.join(folder, 'ca.pem'), folder, sql, stop };
+  return {
+    url: `mysql://app@127.0.0.1:${port}/shop`,
+    caFile: path.join(folder, 'ca.pem'),
+    folder,
+    sql,
+    stop,
+  };
 }
 
 /** A loopback port that was free a moment ago. */
@@ -94,7 +142,11 @@ async function prepare(): Promise<{ folder: string; port: number }> {
   if (NOBODY) await chown(folder, NOBODY.uid, NOBODY.gid);
   const certificate = 'req -x509 -newkey rsa:2048 -nodes -days 2';
   await run(folder, 'openssl', `${certificate} -subj /CN=authority -keyout ca.key -out ca.pem`);
-  await run(folder, 'openssl', `${certificate} -subj /CN=server -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -keyout server.key -out server.pem`);
+  await run(
+    folder,
+    'openssl',
+    `${certificate} -subj /CN=server -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -keyout server.key -out server.pem`,
+  );
   await chmod(path.join(folder, 'server.key'), 0o600);
   return { folder, port: await freePort() };
 }

@@ -1,6 +1,13 @@
 export function codeCell(source: string, outputs: object[] = [], id = source.replace(/\W/g, '')): object {
   const lines = source.match(/[^\n]*\n|[^\n]+/g);
-  return { cell_type: 'code', execution_count: outputs.length > 0 ? 1 : null, id, metadata: { tags: ['kept'] }, outputs, source: lines };
+  return {
+    cell_type: 'code',
+    execution_count: outputs.length > 0 ? 1 : null,
+    id,
+    metadata: { tags: ['kept'] },
+    outputs,
+    source: lines,
+  };
 }
 
 /** As Jupyter writes it. */

@@ -26,6 +26,7 @@ const NEVER = [
   StatementType.TRANSACTION,
   StatementType.EXPLAIN,
 ];
+const CHANGING = [StatementType.INSERT, StatementType.UPDATE, StatementType.DELETE];
 const EXPLAIN = /^explain\s+(analy[sz]e\s+)?/i;
 
 export async function runDuckDb(file: string, job: Job): Promise<Outcome> {
@@ -50,8 +51,27 @@ async function read(connection: DuckDBConnection, { sql, params }: Job): Promise
   if (statementType !== StatementType.SELECT)
     throw new Error('db_query is read-only. To change data, use db_execute.');
   const collector = new Collector();
-  await collect(await connection.stream(sql, params.length > 0 ? params : undefined), collector);
+  const statement = await connection.prepare(sql);
+  try {
+    statement.bind(params);
+    const result = await statement.stream();
+    await collect(result, collector);
+    if (collector.outcome().cut) await abandon(connection, result);
+    else if (result.returnType === ResultReturnType.INVALID) {
+      // A stream that fails just ends. Only a plain run tells why.
+      await statement.run();
+      throw new Error('The query failed after its first rows. Try it again.');
+    }
+  } finally {
+    statement.destroySync();
+  }
   return collector.outcome();
+}
+
+/** A stream keeps the file locked until it has been read to its end. */
+async function abandon(connection: DuckDBConnection, result: DuckDBResult): Promise<void> {
+  connection.interrupt();
+  while ((await result.fetchChunk().catch(() => null))?.rowCount);
 }
 
 async function write(connection: DuckDBConnection, { sql, params }: Job): Promise<Outcome> {
@@ -65,7 +85,9 @@ async function write(connection: DuckDBConnection, { sql, params }: Job): Promis
         throw new Error(`db_execute does not run ${StatementType[statement.statementType]} statements.`);
       statement.bind(params);
       const result = await statement.run();
-      collector.changed += result.rowsChanged;
+      const returning =
+        CHANGING.includes(statement.statementType) && result.returnType === ResultReturnType.QUERY_RESULT;
+      collector.changed += returning ? result.rowCount : result.rowsChanged;
       if (result.returnType === ResultReturnType.QUERY_RESULT) await collect(result, collector);
     } finally {
       // A statement that lives on keeps the file open, and locked.

@@ -6,6 +6,7 @@ import type { Cell } from '../../protocol/views.js';
 import { distPath } from '../../workspace/installation.js';
 import { bytesCell, numberCell, type ColumnType } from '../cells.js';
 import { Collector, type Job, type Outcome } from './job.js';
+import { splitStatements } from './statements.js';
 
 type Database = Sqlite.DatabaseSyncInstance;
 type Value = null | string | number | bigint | Uint8Array;
@@ -106,9 +107,9 @@ function runStatements(database: Database, { sql, params, writes }: Job): Outcom
     return refused ? constants.SQLITE_DENY : constants.SQLITE_OK;
   });
   const collector = new Collector();
-  for (let rest = sql; rest.trim();) {
-    const statement = database.prepare(rest);
-    rest = rest.slice(statement.sourceSQL.length);
+  // `prepare` takes the first statement, and drops the rest without a word.
+  for (const text of splitStatements(sql, 'sqlite')) {
+    const statement = database.prepare(text);
     statement.setReadBigInts(true);
     statement.setReturnArrays(true);
     const declared = statement.columns();

@@ -14,6 +14,12 @@ const READING = /^[(\s]*(select|with|values|table|from|show|describe|desc|explai
 const TRANSACTION_CONTROL =
   /^(begin(\s+(transaction|work|deferred|immediate|exclusive))*$|start\s+transaction|commit\b|abort$|rollback(?!.*\bto\b))/is;
 
+// A body holds statements of its own, and lasts until one that is just END.
+const OPENS_BODY: Partial<Record<Dialect, RegExp>> = {
+  sqlite: /^create\s+(temp(orary)?\s+)?trigger\b/i,
+  postgres: /^create\b[^]*\bbegin\s+atomic\b(?!\s+end$)/i,
+};
+
 // A read-only transaction still lets a privileged account reach the server's files and other sessions. These are
 // sought in quoted text too, since SQL can run a string.
 const REACHES_OUT: Partial<Record<Dialect, RegExp>> = {
@@ -29,18 +35,28 @@ function masked(sql: string, dialect: Dialect): string {
   return sql.replace(pattern, (whole, comment?: string) => (comment ? ' ' : '_').repeat(whole.length));
 }
 
+/** Each statement, without the comments around it. */
+export function splitStatements(sql: string, dialect: Dialect): string[] {
+  const spans: { start: number; end: number }[] = [];
+  let inBody = false;
+  for (const { 0: piece, index } of masked(sql, dialect).matchAll(/[^;\s][^;]*/g)) {
+    const words = piece.trimEnd();
+    const start = (inBody ? spans.pop()?.start : undefined) ?? index;
+    spans.push({ start, end: index + words.length });
+    inBody = inBody ? !/^end$/i.test(words) : (OPENS_BODY[dialect]?.test(words) ?? false);
+  }
+  return spans.map(({ start, end }) => sql.slice(start, end));
+}
+
 /**
  * Refuses early, in plain words, what a call is not for, and spells placeholders as the database wants them.
  * What stops a write is the database's own read-only mode, not this.
  */
 export function prepareJob(job: Job, dialect: Dialect): Job {
   const mask = masked(job.sql, dialect);
-  const statements = mask
-    .split(';')
-    .map((statement) => statement.trim())
-    .filter(Boolean);
+  const statements = splitStatements(mask, dialect);
   if (statements.length === 0) throw new Error('The SQL is empty.');
-  if (job.writes) assertOneTransaction(statements, job);
+  if (job.writes) assertOneTransaction(statements, job, dialect);
   else assertOneQuery(statements, job.sql, dialect);
 
   // With leading comments cut off, the database sees the same first word as the checks did.
@@ -63,8 +79,10 @@ function assertOneQuery([first = '', ...rest]: string[], sql: string, dialect: D
   if (word) throw new Error(`db_query is read-only, and refuses ${word}, which can act outside the query.`);
 }
 
-function assertOneTransaction(statements: string[], { params }: Job): void {
-  if (statements.some((statement) => TRANSACTION_CONTROL.test(statement)))
+function assertOneTransaction(statements: string[], { params }: Job, dialect: Dialect): void {
+  // Except in MySQL, END is another word for COMMIT.
+  const ends = (statement: string): boolean => dialect !== 'mysql' && /^end\b/i.test(statement);
+  if (statements.some((statement) => TRANSACTION_CONTROL.test(statement) || ends(statement)))
     throw new Error('db_execute makes its own transaction. Leave out BEGIN, COMMIT and ROLLBACK.');
   if (params.length > 0 && statements.length > 1)
     throw new Error('With params, send one statement at a time.');

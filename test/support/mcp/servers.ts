@@ -12,8 +12,10 @@ function program(script: string, ...args: string[]): { command: string; args: st
 }
 
 const REFERENCE = '../../../node_modules/@modelcontextprotocol';
-export const everythingServer = (transport = 'stdio') => program(`${REFERENCE}/server-everything/dist/index.js`, transport);
-export const filesystemServer = (folder: string) => program(`${REFERENCE}/server-filesystem/dist/index.js`, folder);
+export const everythingServer = (transport = 'stdio') =>
+  program(`${REFERENCE}/server-everything/dist/index.js`, transport);
+export const filesystemServer = (folder: string) =>
+  program(`${REFERENCE}/server-filesystem/dist/index.js`, folder);
 export const unrulyServer = (manner = 'plain') => program('./unruly-server.mjs', manner);
 
 /** Gives a function that ends it. */
@@ -68,14 +70,17 @@ export class ProtectedServer {
       case '/resource-metadata':
         return [200, { resource: this.url, authorization_servers: [origin] }];
       case '/.well-known/oauth-authorization-server':
-        return [200, {
-          issuer: origin,
-          authorization_endpoint: `${origin}/authorize`,
-          token_endpoint: `${origin}/token`,
-          registration_endpoint: `${origin}/register`,
-          response_types_supported: ['code'],
-          code_challenge_methods_supported: ['S256'],
-        }];
+        return [
+          200,
+          {
+            issuer: origin,
+            authorization_endpoint: `${origin}/authorize`,
+            token_endpoint: `${origin}/token`,
+            registration_endpoint: `${origin}/register`,
+            response_types_supported: ['code'],
+            code_challenge_methods_supported: ['S256'],
+          },
+        ];
       case '/register': {
         const client = { ...JSON.parse(body), client_id: randomUUID() };
         this.clients.set(client.client_id, client.redirect_uris[0]);
@@ -96,7 +101,8 @@ export class ProtectedServer {
 
   private authorize(query: URLSearchParams): Answer {
     const back = query.get('redirect_uri')!;
-    if (this.clients.get(query.get('client_id')!) !== back || query.get('resource') !== this.url) return [400];
+    if (this.clients.get(query.get('client_id')!) !== back || query.get('resource') !== this.url)
+      return [400];
     const code = randomUUID();
     this.challenges.set(code, query.get('code_challenge')!);
     const verdict = this.userAgrees ? `code=${code}` : 'error=access_denied';
@@ -104,8 +110,12 @@ export class ProtectedServer {
   }
 
   private token(form: URLSearchParams): Answer {
-    const proof = createHash('sha256').update(form.get('code_verifier') ?? '').digest('base64url');
-    const valid = this.challenges.get(form.get('code')!) === proof || this.refreshTokens.delete(form.get('refresh_token')!);
+    const proof = createHash('sha256')
+      .update(form.get('code_verifier') ?? '')
+      .digest('base64url');
+    const valid =
+      this.challenges.get(form.get('code')!) === proof ||
+      this.refreshTokens.delete(form.get('refresh_token')!);
     if (!valid) return [400, { error: 'invalid_grant' }];
     const tokens = { access_token: randomUUID(), refresh_token: randomUUID(), token_type: 'Bearer' };
     this.grants.push(form.get('grant_type')!);
@@ -117,10 +127,21 @@ export class ProtectedServer {
   private call({ id, method }: { id?: number; method: string }): Answer {
     if (id === undefined) return [202];
     const result = {
-      initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 'tracker', version: '1' } },
+      initialize: {
+        protocolVersion: '2025-06-18',
+        capabilities: { tools: {} },
+        serverInfo: { name: 'tracker', version: '1' },
+      },
       'tools/list': { tools: [{ name: 'whoami', inputSchema: { type: 'object' } }] },
       'tools/call': { content: [{ type: 'text', text: 'signed in' }] },
     }[method];
-    return [200, { jsonrpc: '2.0', id, ...(result ? { result } : { error: { code: -32601, message: 'Method not found' } }) }];
+    return [
+      200,
+      {
+        jsonrpc: '2.0',
+        id,
+        ...(result ? { result } : { error: { code: -32601, message: 'Method not found' } }),
+      },
+    ];
   }
 }

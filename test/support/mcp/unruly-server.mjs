@@ -35,7 +35,9 @@ const methods = {
   'tools/list'({ cursor = '0' } = {}) {
     const names = Object.keys(tools);
     const end = Number(cursor) + 50;
-    const page = names.slice(Number(cursor), end).map((name) => ({ name, description: `Does ${name}.`, inputSchema: { type: 'object' } }));
+    const page = names
+      .slice(Number(cursor), end)
+      .map((name) => ({ name, description: `Does ${name}.`, inputSchema: { type: 'object' } }));
     return { tools: page, ...(end < names.length && { nextCursor: String(end) }) };
   },
   'tools/call': ({ name }) => tools[name](),

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { readdir, writeFile } from 'node:fs/promises';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { DatabaseSync } from '@photostructure/sqlite';
+import { whenDone } from '../../support/cleanup.js';
 import { projectWith } from '../../support/project.js';
 import { assertRefused, behavesLikeADatabase, rowsOf, SHOP, type Subject } from './behaviour.js';
 
@@ -27,16 +30,27 @@ async function duckDbShop(): Promise<Subject> {
 }
 
 describe('a SQLite file', () => {
-  behavesLikeADatabase(sqliteShop, { slow: `${ENDLESS} SELECT count(*) FROM n`, many: `${ENDLESS} SELECT i FROM n` });
+  behavesLikeADatabase(sqliteShop, {
+    slow: `${ENDLESS} SELECT count(*) FROM n`,
+    many: `${ENDLESS} SELECT i FROM n`,
+  });
 
   it('is read with what a running program has committed to its write-ahead log, and no more', async () => {
     const shop = await sqliteShop('WAL');
     const program = new DatabaseSync(shop.project.path(shop.connection));
-    program.exec("INSERT INTO customers VALUES (3, 'logged'); BEGIN; INSERT INTO customers VALUES (4, 'pending')");
+    program.exec(
+      "INSERT INTO customers VALUES (3, 'logged'); BEGIN; INSERT INTO customers VALUES (4, 'pending')",
+    );
     assert.deepEqual(await rowsOf(shop, 'SELECT name FROM customers WHERE id > 2'), [['logged']]);
     program.exec('COMMIT');
-    await shop.project.run('db_execute', { connection: shop.connection, sql: 'DELETE FROM customers WHERE id = 3' });
-    assert.equal(program.prepare('SELECT group_concat(id) AS ids FROM customers WHERE id > 2').get().ids, '4');
+    await shop.project.run('db_execute', {
+      connection: shop.connection,
+      sql: 'DELETE FROM customers WHERE id = 3',
+    });
+    assert.equal(
+      program.prepare('SELECT group_concat(id) AS ids FROM customers WHERE id > 2').get().ids,
+      '4',
+    );
     assert.equal(program.prepare('PRAGMA integrity_check').get().integrity_check, 'ok');
     program.close();
   });
@@ -46,8 +60,18 @@ describe('a SQLite file', () => {
     const before = await shop.project.bytes(shop.connection);
     assert.deepEqual(await rowsOf(shop, 'SELECT count(*) FROM orders'), [[2]]);
     const elsewhere = shop.project.path('copy.db');
-    await assertRefused(shop, [`VACUUM INTO '${elsewhere}'`, `ATTACH '${elsewhere}' AS other`, 'PRAGMA user_version = 7', 'PRAGMA journal_mode = DELETE', `SELECT load_extension('${elsewhere}')`]);
-    await assertRefused(shop, [`ATTACH '${elsewhere}' AS other`, 'DELETE FROM orders; END; SELECT 1'], 'db_execute');
+    await assertRefused(shop, [
+      `VACUUM INTO '${elsewhere}'`,
+      `ATTACH '${elsewhere}' AS other`,
+      'PRAGMA user_version = 7',
+      'PRAGMA journal_mode = DELETE',
+      `SELECT load_extension('${elsewhere}')`,
+    ]);
+    await assertRefused(
+      shop,
+      [`ATTACH '${elsewhere}' AS other`, 'DELETE FROM orders; END; SELECT 1'],
+      'db_execute',
+    );
     assert.deepEqual(await readdir(shop.project.path('.')), [shop.connection]);
     assert.deepEqual(await shop.project.bytes(shop.connection), before);
   });
@@ -58,7 +82,9 @@ describe('a SQLite file', () => {
     let reading = true;
     const sql = `${ENDLESS} SELECT count(*) FROM orders CROSS JOIN n`;
     const program = new DatabaseSync(shop.project.path(shop.connection), { timeout: 0 });
-    void shop.project.run('db_query', { connection: shop.connection, sql, timeout_ms: 1500 }).finally(() => (reading = false));
+    void shop.project
+      .run('db_query', { connection: shop.connection, sql, timeout_ms: 1500 })
+      .finally(() => (reading = false));
     await new Promise((resolve) => setTimeout(resolve, 700));
     while (reading) {
       program.exec('UPDATE customers SET name = hex(randomblob(4))');
@@ -71,7 +97,10 @@ describe('a SQLite file', () => {
     const shop = await sqliteShop();
     const sql = `${ENDLESS} INSERT INTO customers SELECT i + 10, hex(i) FROM n`;
     await rowsOf(shop, 'SELECT 1');
-    assert.match((await shop.project.run('db_execute', { connection: shop.connection, sql, timeout_ms: 1500 })).text, /time limit/);
+    assert.match(
+      (await shop.project.run('db_execute', { connection: shop.connection, sql, timeout_ms: 1500 })).text,
+      /time limit/,
+    );
     assert.deepEqual(await readdir(shop.project.path('.')), [shop.connection]);
     assert.deepEqual(await rowsOf(shop, 'SELECT count(*) FROM customers'), [[2]]);
   });
@@ -82,13 +111,23 @@ describe('a SQLite file', () => {
       CREATE TRIGGER noted AFTER INSERT ON customers BEGIN INSERT INTO notes VALUES (new.name); END; -- now use it
       INSERT INTO customers VALUES (5, 'Éva');; -- done`;
     assert.match((await project.run('db_execute', { connection, sql })).text, /^Committed/);
-    assert.deepEqual(await rowsOf({ project, connection }, "SELECT body FROM notes WHERE notes MATCH 'eva'"), [['Éva']]);
-    assert.match((await project.run('db_schema', { connection })).text, /4 tables[^]*broken \[view\]\(\)[^]*notes\(body\)/);
+    assert.deepEqual(
+      await rowsOf({ project, connection }, "SELECT body FROM notes WHERE notes MATCH 'eva'"),
+      [['Éva']],
+    );
+    assert.match(
+      (await project.run('db_schema', { connection })).text,
+      /4 tables[^]*broken \[view\]\(\)[^]*notes\(body\)/,
+    );
   });
 });
 
 describe('a DuckDB file', () => {
-  behavesLikeADatabase(duckDbShop, { slow: 'SELECT sum(hash(range)) FROM range(1000000000000)', many: 'FROM range(1000000000000)', exact: true });
+  behavesLikeADatabase(duckDbShop, {
+    slow: 'SELECT sum(hash(range)) FROM range(1000000000000)',
+    many: 'FROM range(1000000000000)',
+    exact: true,
+  });
 
   it('reaches no other file, and is not overwritten', async () => {
     const shop = await duckDbShop();
@@ -107,14 +146,34 @@ describe('a DuckDB file', () => {
     assert.deepEqual(await readdir(path('.')), ['other.csv', 'shop.db']);
   });
 
+  it('reports a query that fails after its first rows', async () => {
+    const { project, connection } = await duckDbShop();
+    const sql =
+      "SELECT repeat('x', 200), CASE WHEN range < 90000 THEN 1 ELSE error('too late') END FROM range(99000)";
+    assert.match((await project.run('db_query', { connection, sql })).text, /Error: too late/);
+  });
+
   it('is free after each call, and says so when another program holds it', async () => {
     const shop = await duckDbShop();
     await assertRefused(shop, ['SELECT nothing FROM orders']);
     await shop.project.run('db_execute', { connection: 'shop.db', sql: 'DELETE FROM orders' });
-    await rowsOf(shop, 'FROM range(10000000)');
-    const program = await DuckDBInstance.create(shop.project.path('shop.db'));
-    assert.match((await shop.project.run('db_schema', { connection: 'shop.db' })).text, /Another program has this DuckDB file open/);
-    program.closeSync();
+    await rowsOf(shop, 'FROM range(?)', [10_000_000]);
+    await assertRefused(shop, [
+      'SELECT CASE WHEN range < 90000 THEN 1 ELSE error(range::text) END FROM range(10000000)',
+    ]);
+    // A process loses its lock when it closes any handle on the file, so another one must hold it.
+    const hold = `require('@duckdb/node-api').DuckDBInstance.create(process.argv[1]).then((held) => {
+      console.log('open');
+      setInterval(() => held, 1000);
+    })`;
+    const program = spawn(process.execPath, ['-e', hold, shop.project.path('shop.db')]);
+    whenDone(() => void program.kill());
+    const [first] = await Promise.race([once(program.stdout, 'data'), once(program.stderr, 'data')]);
+    assert.equal(String(first), 'open\n');
+    assert.match(
+      (await shop.project.run('db_schema', { connection: 'shop.db' })).text,
+      /Another program has this DuckDB file open/,
+    );
   });
 });
 
@@ -123,8 +182,15 @@ describe('a connection that is no database', () => {
     const { project, connection } = await sqliteShop();
     await writeFile(project.path('cut.db'), (await project.bytes(connection)).subarray(0, 5000));
     await writeFile(project.path('table.db'), 'a,b\n1,2\n');
-    const causes = { 'cut.db': /damaged or cut off/, 'table.db': /not a SQLite or DuckDB/, '.': /not a SQLite or DuckDB/, 'typo.db': /neither a file nor a saved connection/, 'postgres://me@db.invalid/x': /not a URL/ };
-    for (const [name, cause] of Object.entries(causes)) assert.match((await project.run('db_schema', { connection: name })).text, cause);
+    const causes = {
+      'cut.db': /damaged or cut off/,
+      'table.db': /not a SQLite or DuckDB/,
+      '.': /not a SQLite or DuckDB/,
+      'typo.db': /neither a file nor a saved connection/,
+      'postgres://me@db.invalid/x': /not a URL/,
+    };
+    for (const [name, cause] of Object.entries(causes))
+      assert.match((await project.run('db_schema', { connection: name })).text, cause);
     assert.equal(existsSync(project.path('typo.db')), false);
   });
 

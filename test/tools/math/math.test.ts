@@ -14,7 +14,8 @@ describe('arithmetic', () => {
       ['divide', 1, 1024, '0.0009765625'],
       ['divide', 2, 3, `0.${'6'.repeat(33)}7 (rounded)`],
     ] as const;
-    for (const [tool, a, b, expected] of cases) assert.equal((await project.run(tool, { a, b })).text, expected);
+    for (const [tool, a, b, expected] of cases)
+      assert.equal((await project.run(tool, { a, b })).text, expected);
   });
 
   it('agrees with integer arithmetic on long numbers', () => {
@@ -67,8 +68,19 @@ describe('calculate', () => {
   });
 
   it('cannot reach JavaScript, or change itself', () => {
-    const attempts = ['sqrt.constructor("return 1")()', 'sqrt["constructor"]', 'f(x) = f(x)', 'evaluate("1")', 'import({})', 'g = createUnit; g("x")', 'process', 'constructor("1")'];
-    for (const attempt of attempts) assert.throws(() => evaluate(attempt), /allowed|not available|Undefined|No access/, attempt);
+    const attempts = [
+      'sqrt.constructor("return 1")()',
+      'sqrt.constructor("return 1")',
+      'sqrt["constructor"]',
+      'f(x) = f(x)',
+      'evaluate("1")',
+      'import({})',
+      'g = createUnit; g("x")',
+      'process',
+      'constructor("1")',
+    ];
+    for (const attempt of attempts)
+      assert.throws(() => evaluate(attempt), /allowed|not available|Undefined|No access|Unexpected/, attempt);
     evaluate('pi = 3');
     assert.match(evaluate('pi'), /^3\.14159/);
   });

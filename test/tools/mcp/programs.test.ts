@@ -12,7 +12,10 @@ const never = new AbortController().signal;
 
 /** Waits for the servers in full, so that a busy machine changes no outcome. */
 async function projectUsing(mcpServers: object, options: ProjectOptions = {}): Promise<Project> {
-  const project = await projectWith({ 'note.txt': 'Hello' }, { ...options, settings: { ...options.settings, mcpServers } });
+  const project = await projectWith(
+    { 'note.txt': 'Hello' },
+    { ...options, settings: { ...options.settings, mcpServers } },
+  );
   await Promise.all((await project.assistant.mcp.list()).map((server) => server.start()));
   return project;
 }
@@ -30,7 +33,10 @@ describe('the reference MCP servers', () => {
     const run = (tool: string, args = {}) => project.run(`mcp__all__${tool}`, args);
     assert.equal((await run('echo', { message: '你好' })).text, 'Echo: 你好');
     assert.match((await run('get-tiny-image')).text, /\[1 image/);
-    assert.equal(typeof (await run('get-structured-content', { location: 'Chicago' })).data.temperature, 'number');
+    assert.equal(
+      typeof (await run('get-structured-content', { location: 'Chicago' })).data.temperature,
+      'number',
+    );
     assert.equal((await run('get-sum', { a: 'one' })).ok, false);
 
     const environment = JSON.parse((await run('get-env')).text);
@@ -43,19 +49,30 @@ describe('the reference MCP servers', () => {
   });
 
   it('server-filesystem reads once the user allows it, and writes nothing when they deny', async () => {
-    const project = await projectUsing({ fs: filesystemServer('${workspaceFolder}') }, { approve: ({ tool }) => tool.includes('read') });
+    const project = await projectUsing(
+      { fs: filesystemServer('${workspaceFolder}') },
+      { approve: ({ tool }) => tool.includes('read') },
+    );
     const path = project.path('note.txt');
     assert.equal((await project.run('mcp__fs__read_text_file', { path })).text, 'Hello');
     assert.equal((await project.run('mcp__fs__write_file', { path, content: 'Gone' })).ok, false);
     assert.equal(await project.text('note.txt'), 'Hello');
-    assert.deepEqual(project.approvals.map(({ tool }) => tool), ['mcp__fs__read_text_file', 'mcp__fs__write_file']);
+    assert.deepEqual(
+      project.approvals.map(({ tool }) => tool),
+      ['mcp__fs__read_text_file', 'mcp__fs__write_file'],
+    );
     assert.match(project.approvals[1]!.detail!, /"content": "Gone"/);
   });
 });
 
 describe('an MCP server that is a program', () => {
   it('adds almost nothing to the first request with 200 tools, and any of them can be found', async () => {
-    const model = await scriptedServer(['Hi.', call('tool_search', { query: 'tool_199' }), call('mcp__big__tool_199', {}), 'Done.']);
+    const model = await scriptedServer([
+      'Hi.',
+      call('tool_search', { query: 'tool_199' }),
+      call('mcp__big__tool_199', {}),
+      'Done.',
+    ]);
     whenDone(() => model.close());
     const settings = { models: [model.profile()] };
     await (await projectUsing({}, { settings })).chat.send({ text: 'Go' });
@@ -71,7 +88,8 @@ describe('an MCP server that is a program', () => {
     const names = (await project.assistant.mcp.tools(never)).tools.map(({ name }) => name);
     for (const name of names) assert.match(name, /^mcp__[\w-]{1,59}$/);
     const answers = [];
-    for (const name of names.filter((name) => /files|long/.test(name))) answers.push((await project.run(name)).text);
+    for (const name of names.filter((name) => /files|long/.test(name)))
+      answers.push((await project.run(name)).text);
     assert.deepEqual(answers, ['dot', 'slash', 'long']);
   });
 
@@ -85,7 +103,10 @@ describe('an MCP server that is a program', () => {
 
   it('fails one call when it crashes, with its last words less its secrets', async () => {
     const project = await projectUsing({ s: { ...unrulyServer(), env: { API_TOKEN: 'tok-123456' } } });
-    assert.match((await project.run('mcp__s__crash')).text, /MCP server "s": It ended with exit code 3[^]*Fatal: \[secret\] was refused/);
+    assert.match(
+      (await project.run('mcp__s__crash')).text,
+      /MCP server "s": It ended with exit code 3[^]*Fatal: \[secret\] was refused/,
+    );
     assert.match((await project.run('mcp__s__pid')).text, /^\d+$/);
     assert.doesNotMatch((await project.assistant.mcp.list())[0]!.log.join(), /tok-123456/);
   });
@@ -99,10 +120,17 @@ describe('an MCP server that is a program', () => {
   });
 
   it('works through its noise, and beside servers that do not start', async () => {
-    const project = await projectUsing({ noisy: unrulyServer('noisy'), broken: unrulyServer('broken'), missing: { command: 'no-such-program' } });
+    const project = await projectUsing({
+      noisy: unrulyServer('noisy'),
+      broken: unrulyServer('broken'),
+      missing: { command: 'no-such-program' },
+    });
     assert.match((await project.run('mcp__noisy__pid')).text, /^\d+$/);
     const { warnings } = await project.assistant.mcp.tools(never);
-    assert.match(warnings.join('\n'), /"noisy".*not MCP[^]*"broken".*exit code 1[^]*DATABASE_URL[^]*"missing".*"no-such-program" was not found/);
+    assert.match(
+      warnings.join('\n'),
+      /"noisy".*not MCP[^]*"broken".*exit code 1[^]*DATABASE_URL[^]*"missing".*"no-such-program" was not found/,
+    );
     const [noisy, broken] = await project.assistant.mcp.list();
     assert.match(noisy!.log.join(), /Server listening!/);
     assert.equal(broken!.log.filter((line) => line.includes('[starting]')).length, 1);

@@ -25,12 +25,16 @@ describe('an MCP server over HTTP', () => {
       set: async (key: string, value: string) => void secrets.set(key, value),
       delete: async (key: string) => void secrets.delete(key),
     };
-    const project = await projectWith({}, { settings: { mcpServers: { t: config } }, host: { secrets: storage } });
+    const project = await projectWith(
+      {},
+      { settings: { mcpServers: { t: config } }, host: { secrets: storage } },
+    );
     const [server] = await project.assistant.mcp.list();
     await server!.start();
     return { project, server: server! };
   }
-  const whoAmI = async ({ project }: { project: Project }): Promise<string> => (await project.run('mcp__t__whoami')).text;
+  const whoAmI = async ({ project }: { project: Project }): Promise<string> =>
+    (await project.run('mcp__t__whoami')).text;
 
   it('is used over Streamable HTTP, and again after it was restarted', async () => {
     const port = await freePort();
@@ -47,7 +51,10 @@ describe('an MCP server over HTTP', () => {
 
   it('takes a token in its headers', async () => {
     tracker.accessTokens.add('personal');
-    assert.equal(await whoAmI(await connect({ url: tracker.url, headers: { Authorization: 'Bearer personal' } })), 'signed in');
+    assert.equal(
+      await whoAmI(await connect({ url: tracker.url, headers: { Authorization: 'Bearer personal' } })),
+      'signed in',
+    );
   });
 
   it('asks for a sign-in, keeps the tokens as a secret, and refreshes them', async () => {
@@ -93,7 +100,10 @@ describe('an MCP server over HTTP', () => {
 
   it('names the cause when its address is wrong', async () => {
     assert.match((await connect({ url: `${tracker.origin}/wrong` })).server.problem!, /404/);
-    assert.match((await connect({ url: `http://127.0.0.1:${await freePort()}/mcp` })).server.problem!, /^Could not reach 127.*nothing listens/);
+    assert.match(
+      (await connect({ url: `http://127.0.0.1:${await freePort()}/mcp` })).server.problem!,
+      /^Could not reach 127.*nothing listens/,
+    );
     assert.match((await connect({ url: 'tracker/mcp' })).server.problem!, /must start with http/);
   });
 });

@@ -9,11 +9,18 @@ import { projectWith } from '../../support/project.js';
 describe('the memory tools', () => {
   it('remember, recall and forget', async () => {
     const project = await projectWith({});
-    const { id } = (await project.run('remember', { content: 'Use pnpm, never npm.', tags: ['packages'] })).data as { id: string };
+    const { id } = (await project.run('remember', { content: 'Use pnpm, never npm.', tags: ['packages'] }))
+      .data as { id: string };
     await project.run('remember', { content: 'The user likes short answers.', scope: 'global' });
-    assert.equal((await project.run('recall', { query: 'package manager' })).text, `${id} (workspace, packages): Use pnpm, never npm.`);
+    assert.equal(
+      (await project.run('recall', { query: 'package manager' })).text,
+      `${id} (workspace, packages): Use pnpm, never npm.`,
+    );
     assert.match((await project.run('recall', { query: '', limit: 1 })).text, /1 more match/);
-    assert.match((await project.run('remember', { content: 'Use pnpm, never npm.' })).text, /Already remembered/);
+    assert.match(
+      (await project.run('remember', { content: 'Use pnpm, never npm.' })).text,
+      /Already remembered/,
+    );
 
     assert.equal(((await project.run('forget', { id })).view as MemoryView).action, 'forgot');
     assert.equal((await project.run('recall', { query: 'pnpm' })).text, 'No memory matches.');
@@ -24,8 +31,10 @@ describe('the memory tools', () => {
 describe('the memory store', () => {
   let home: string;
   let store: MemoryStore;
-  const storeOf = (workspace: string): MemoryStore => new MemoryStore({ global: path.join(home, 'global'), workspace: path.join(home, workspace) });
-  const relevant = async (query: string, from = store): Promise<string[]> => (await from.relevant(query, 5)).entries.map(({ content }) => content);
+  const storeOf = (workspace: string): MemoryStore =>
+    new MemoryStore({ global: path.join(home, 'global'), workspace: path.join(home, workspace) });
+  const relevant = async (query: string, from = store): Promise<string[]> =>
+    (await from.relevant(query, 5)).entries.map(({ content }) => content);
   const add = (content: string, ...tags: string[]) => store.add('workspace', { content, tags });
 
   beforeEach(async () => {
@@ -39,7 +48,10 @@ describe('the memory store', () => {
     await add('The staging database is called shop_stage.');
     await add('Database migrations live in db/.');
     await add('The logo is blue.');
-    assert.deepEqual(await relevant('What is the name of the staging database?'), ['The staging database is called shop_stage.', 'Database migrations live in db/.']);
+    assert.deepEqual(await relevant('What is the name of the staging database?'), [
+      'The staging database is called shop_stage.',
+      'Database migrations live in db/.',
+    ]);
     await add('Answer in French.', 'always');
     assert.deepEqual(await relevant('fix the test'), ['Answer in French.']);
   });
@@ -68,24 +80,43 @@ describe('the memory store', () => {
 
   it('follows a user’s edits, and takes their own files in any encoding', async () => {
     const { file } = await add('Port 3000.');
-    await writeFile(file, iconv.encode((await readFile(file, 'utf8')).replace('3000', '4000').replaceAll('\n', '\r\n'), 'utf16le', { addBOM: true }));
+    await writeFile(
+      file,
+      iconv.encode(
+        (await readFile(file, 'utf8')).replace('3000', '4000').replaceAll('\n', '\r\n'),
+        'utf16le',
+        { addBOM: true },
+      ),
+    );
     await writeFile(path.join(store.folders.workspace, 'mine.md'), 'The proxy has a port too.');
     assert.deepEqual((await relevant('port')).sort(), ['Port 4000.', 'The proxy has a port too.']);
   });
 
   it('reports each damaged file, keeps it, and goes on with the rest', async () => {
     await add('Sound entry.');
-    const damaged = { 'torn.md': '---\nversion: 1\nta', 'newer.md': '---\nversion: 2\n---\nentry', 'binary.md': '\0\x01\x02\0\0\0\x07', 'huge.md': 'entry '.repeat(9000) };
-    for (const [name, text] of Object.entries(damaged)) await writeFile(path.join(store.folders.workspace, name), text);
+    const damaged = {
+      'torn.md': '---\nversion: 1\nta',
+      'newer.md': '---\nversion: 2\n---\nentry',
+      'binary.md': '\0\x01\x02\0\0\0\x07',
+      'huge.md': 'entry '.repeat(9000),
+    };
+    for (const [name, text] of Object.entries(damaged))
+      await writeFile(path.join(store.folders.workspace, name), text);
     const { entries, warnings } = await store.relevant('entry', 5);
     assert.equal(entries.length, 1);
-    assert.match(warnings.join('\n'), /binary\.md.*not text.*\n.*huge\.md.*16 KB.*\n.*newer\.md.*newer Tiller.*\n.*torn\.md.*no closing/);
+    assert.match(
+      warnings.join('\n'),
+      /binary\.md.*not text.*\n.*huge\.md.*16 KB.*\n.*newer\.md.*newer Tiller.*\n.*torn\.md.*no closing/,
+    );
     assert.equal(await readFile(path.join(store.folders.workspace, 'torn.md'), 'utf8'), damaged['torn.md']);
   });
 
   it('opens version 1', async () => {
     await copyFile('test/fixtures/formats/memory-v1.md', path.join(store.folders.workspace, 'a1.md'));
     const [entry] = (await store.list()).entries;
-    assert.deepEqual([entry?.id, entry?.content, entry?.tags], ['a1', 'Releases go out on Tuesdays.', ['deploy', '发布']]);
+    assert.deepEqual(
+      [entry?.id, entry?.content, entry?.tags],
+      ['a1', 'Releases go out on Tuesdays.', ['deploy', '发布']],
+    );
   });
 });

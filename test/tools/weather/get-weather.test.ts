@@ -5,13 +5,29 @@ import type { AddressInfo } from 'node:net';
 import { projectWith } from '../../support/project.js';
 
 const PLACES = [
-  { name: 'Paris', latitude: 48.85, longitude: 2.35, admin1: 'Île-de-France', country: 'France', country_code: 'FR' },
-  { name: 'Paris', latitude: 33.66, longitude: -95.56, admin1: 'Texas', country: 'United States', country_code: 'US' },
+  {
+    name: 'Paris',
+    latitude: 48.85,
+    longitude: 2.35,
+    admin1: 'Île-de-France',
+    country: 'France',
+    country_code: 'FR',
+  },
+  {
+    name: 'Paris',
+    latitude: 33.66,
+    longitude: -95.56,
+    admin1: 'Texas',
+    country: 'United States',
+    country_code: 'US',
+  },
   { name: '北京', latitude: 39.91, longitude: 116.4, country: '中国', language: 'zh' },
 ];
 
 function search(query: URLSearchParams): object {
-  const results = PLACES.filter(({ name, language = 'en' }) => name === query.get('name') && language === query.get('language'));
+  const results = PLACES.filter(
+    ({ name, language = 'en' }) => name === query.get('name') && language === query.get('language'),
+  );
   return results.length > 0 ? { results } : { generationtime_ms: 0.1 };
 }
 
@@ -22,7 +38,11 @@ function forecast(query: URLSearchParams): object {
     timezone: 'Europe/Paris',
     current: { time: '2025-03-01T14:00', weather_code: 61, temperature_2m: 0, apparent_temperature: -2.5 },
     current_units: { temperature_2m: degrees, apparent_temperature: degrees },
-    daily: { time: days('2025-03-01', '2025-03-02', '2025-03-03'), weather_code: days(0, 95, 3), temperature_2m_min: days(-1, null, 2) },
+    daily: {
+      time: days('2025-03-01', '2025-03-02', '2025-03-03'),
+      weather_code: days(0, 95, 3),
+      temperature_2m_min: days(-1, null, 2),
+    },
     daily_units: { temperature_2m_min: degrees },
   };
 }
@@ -33,7 +53,10 @@ describe('get_weather', () => {
   const service = createServer((request, response) => {
     const { pathname, searchParams } = new URL(request.url!, 'http://stand-in');
     asked = searchParams;
-    const [status, body] = fault ?? [200, JSON.stringify((pathname === '/v1/search' ? search : forecast)(searchParams))];
+    const [status, body] = fault ?? [
+      200,
+      JSON.stringify((pathname === '/v1/search' ? search : forecast)(searchParams)),
+    ];
     response.writeHead(status, { 'retry-after': '60' }).end(body);
   });
   before(() => once(service.listen(0, '127.0.0.1'), 'listening'));
@@ -42,7 +65,10 @@ describe('get_weather', () => {
 
   async function weather(args: object): Promise<{ ok?: boolean; text: string }> {
     const standIn = { baseUrl: `http://127.0.0.1:${(service.address() as AddressInfo).port}` };
-    const project = await projectWith({}, { settings: { services: { geocoding: standIn, forecast: standIn } } });
+    const project = await projectWith(
+      {},
+      { settings: { services: { geocoding: standIn, forecast: standIn } } },
+    );
     return project.run('get_weather', args);
   }
 
@@ -58,7 +84,12 @@ describe('get_weather', () => {
   });
 
   it('finds a place by region, country code, Chinese name or coordinates', async () => {
-    const latitudes = { 'Paris, texas, USA': '33.66', 'Paris, Ile de France': '48.85', 北京: '39.91', '-33.9, 18.4': '-33.9' };
+    const latitudes = {
+      'Paris, texas, USA': '33.66',
+      'Paris, Ile de France': '48.85',
+      北京: '39.91',
+      '-33.9, 18.4': '-33.9',
+    };
     for (const [location, latitude] of Object.entries(latitudes)) {
       assert.match((await weather({ location, units: 'imperial' })).text, /0 °F/);
       assert.equal(asked.get('latitude'), latitude);
@@ -67,7 +98,10 @@ describe('get_weather', () => {
 
   it('never answers for another place than was asked', async () => {
     assert.match((await weather({ location: 'Atlantis' })).text, /No place named "Atlantis"/);
-    assert.match((await weather({ location: 'Paris, Ontario' })).text, /No "Paris" was found in Ontario.*Paris, Texas/);
+    assert.match(
+      (await weather({ location: 'Paris, Ontario' })).text,
+      /No "Paris" was found in Ontario.*Paris, Texas/,
+    );
     assert.match((await weather({ location: '116.4, 39.9' })).text, /latitude \(-90 to 90\) first/);
   });
 
