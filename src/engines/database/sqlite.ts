@@ -78,21 +78,37 @@ function using<T>(location: string, options: { readOnly: boolean }, work: (datab
   try {
     return work(database);
   } finally {
-    // This rolls back a transaction that is still open.
+    if (database.isTransaction) {
+      database.setAuthorizer?.(null);
+      database.exec('ROLLBACK');
+    }
     database.close();
   }
 }
 
 function read(database: Database, job: Job): Outcome {
   database.exec('PRAGMA query_only = ON');
+  if (job.sql.includes('table_list')) resolveColumns(database);
   return runStatements(database, job);
+}
+
+/** `table_list` gives up at the first broken view, and then counts no columns for other views and virtual tables. */
+function resolveColumns(database: Database): void {
+  const unresolved = database.prepare('SELECT name FROM pragma_table_list WHERE ncol = 0').all();
+  for (const { name } of unresolved as { name: string }[]) {
+    try {
+      database.prepare(`SELECT * FROM "${name.replaceAll('"', '""')}"`);
+    } catch {
+      // This is the broken one.
+    }
+  }
 }
 
 function write(database: Database, job: Job): Outcome {
   database.exec('BEGIN IMMEDIATE');
   const outcome = runStatements(database, job);
   const { changed } = database.prepare('SELECT total_changes() AS changed').get() as { changed: number };
-  database.setAuthorizer(null);
+  database.setAuthorizer?.(null);
   database.exec('COMMIT');
   return { ...outcome, changed };
 }

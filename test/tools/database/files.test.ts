@@ -76,6 +76,15 @@ describe('a SQLite file', () => {
     assert.deepEqual(await shop.project.bytes(shop.connection), before);
   });
 
+  it('holds a change in the file itself once the call is over', async () => {
+    const shop = await sqliteShop('WAL');
+    for (const sql of ['DELETE FROM orders', "INSERT INTO customers VALUES (1, 'again')"]) {
+      await shop.project.run('db_execute', { connection: shop.connection, sql });
+      assert.deepEqual(await readdir(shop.project.path('.')), [shop.connection]);
+    }
+    assert.deepEqual(await rowsOf(shop, 'SELECT count(*) FROM orders'), [[0]]);
+  });
+
   it('can be written by its program during a slow query', async () => {
     const shop = await sqliteShop();
     await rowsOf(shop, 'SELECT 1');
