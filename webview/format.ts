@@ -1,6 +1,7 @@
 import type { Spend } from '../src/protocol/transcript.js';
 import { t } from './l10n.js';
 
+const NO_BREAK_SPACE = '\u00a0';
 const locale = document.documentElement.lang || undefined;
 
 export function formatCount(count: number): string {
@@ -31,7 +32,7 @@ export function formatSpend({ inputTokens, outputTokens, cachedTokens, cost }: S
     t('{0} out', formatTokens(outputTokens)),
     cost !== undefined && formatCost(cost),
   ]
-    .filter(Boolean)
+    .flatMap((part) => (part ? part.replaceAll(' ', NO_BREAK_SPACE) : []))
     .join(' · ');
 }
 

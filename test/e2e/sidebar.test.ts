@@ -1,4 +1,5 @@
 import { useEditor } from '../support/editor.js';
+import { call } from '../support/scripted-server.js';
 import { accessibility } from './sidebar/accessibility.js';
 import { cards } from './sidebar/cards.js';
 import { composer } from './sidebar/composer.js';
@@ -12,6 +13,19 @@ describe('the sidebar', () => {
   const editor = useEditor({ files: FILES, settings: { 'tiller.retry': { maxRetries: 1 } } });
   beforeEach(async () => {
     await editor.write(FILES);
+    await editor.evaluate(async ({ workspace }, model) => {
+      const settings = workspace.getConfiguration('tiller');
+      const usual = {
+        models: [model],
+        failover: undefined,
+        maxIterations: undefined,
+        spendingLimit: undefined,
+      };
+      for (const [name, value] of Object.entries(usual)) {
+        const changed = JSON.stringify(settings.inspect(name)?.globalValue) !== JSON.stringify(value);
+        if (changed) await settings.update(name, value, true);
+      }
+    }, editor.model.profile());
     await editor.openSidebar();
     await editor.sees('What shall we work on?');
     await editor.composer.fill('');
@@ -37,5 +51,15 @@ describe('the sidebar in Chinese', () => {
     await button(editor, '接受编辑').click();
     await editor.sidebar.locator('strong', { hasText: '注意：' }).waitFor();
     await button(editor, '重新生成').waitFor();
+  });
+
+  it("translates the agent's own errors and decisions", async () => {
+    await editor.ask('/compact');
+    await editor.sees('暂时没有可压缩的内容。');
+    editor.script(call('shell', { command: 'touch made' }), { fault: 402 });
+    await editor.ask('运行一下');
+    await editor.answer('拒绝');
+    await editor.sees('你没有允许');
+    await editor.sees('scripted 请求失败（402）：Payment Required. 请为服务商账户充值，或换一个模型。');
   });
 });

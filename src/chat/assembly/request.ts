@@ -16,6 +16,8 @@ const ATTACHMENTS_SHARE = 0.25;
 // The rest holds the system prompt, the tools and the reply.
 const MESSAGE_SHARE = 0.85;
 const MAX_INLINE_BYTES = 1024 * 1024;
+const LISTING_TOKENS = 2000;
+const LISTING_TIMEOUT_MS = 10_000;
 
 /** The user's message as a stage takes it: what they look at, what they attached, and their words last. */
 export async function requestFor(input: UserInput, workbench: Workbench, model: ChatModel): Promise<Request> {
@@ -58,7 +60,11 @@ async function render(
 async function fileText(file: string, tokens: number, workbench: Workbench): Promise<string> {
   const { files, host, use } = workbench.services;
   const stat = await files.stat(file);
-  if (stat?.type === 'directory') return '(A folder. List it with read_file.)';
+  if (stat?.type === 'directory') {
+    const listed = await files.list({ path: file, signal: AbortSignal.timeout(LISTING_TIMEOUT_MS) });
+    const names = listed.map((each) => files.display(each)).join('\n');
+    return clipToTokens(`(A folder, with these files.)\n${names}`, Math.min(tokens, LISTING_TOKENS));
+  }
   const needsTool = fileTypeOf(file) || (stat?.size ?? 0) > MAX_INLINE_BYTES;
   const guarded = [isSecretPath, withheldByRules(host.settings(), files)].some((guards) =>
     guards(files.resolve(file)),

@@ -90,9 +90,12 @@ export class Controller implements vscode.Disposable {
       showLastRequest: onChat(async (chat) =>
         this.documents.show('request.json', JSON.stringify(await chat.lastRequest(), null, 2)),
       ),
-      review: async ({ id, action, path, reason }) =>
-        void (await (action === 'reject' ? reviews.reject(id, reason, path) : reviews[action](id, path))),
-      undecidedFiles: ({ id }) => reviews.undecided(id),
+      // The transcript names a file as the user sees it, and a review by its absolute path.
+      review: async ({ id, action, path, reason }) => {
+        const file = path && files().resolve(path);
+        await (action === 'reject' ? reviews.reject(id, reason, file) : reviews[action](id, file));
+      },
+      undecidedFiles: ({ id }) => reviews.undecided(id).map(files().display),
       loadRows: ({ from, to }) => this.feed?.sendRows(from, to),
       loadLatest: () => this.feed?.sendLatest(),
       searchMentions: ({ query }) => mentions.search(query),

@@ -3,7 +3,7 @@ import type { Assistant, Chat } from '../../chat/api.js';
 import type { Attachment } from '../../protocol/transcript.js';
 import type { Host } from '../../workspace/host.js';
 
-/** The diff review, as the chat's cards drive it. Without a `path`, each acts on every file. */
+/** The diff review, as the chat's cards drive it. Without a `path`, which is absolute, each acts on every file. */
 export interface ReviewControls {
   accept(reviewId: string, path?: string): unknown;
   reject(reviewId: string, reason?: string, path?: string): unknown;

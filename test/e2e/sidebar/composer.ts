@@ -48,16 +48,12 @@ export function composer(editor: Editor): void {
 
   it('keeps the message and offers set-up when there is no model', async () => {
     await editor.set('tiller.models', []);
-    try {
-      await button(editor, 'Ollama').waitFor();
-      await editor.ask('Hello there');
-      await editor.sees('Set up a model first');
-      await draftIs('Hello there');
-      await button(editor, 'Set up a model').click();
-      await editor.page.locator('.quick-input-list', { hasText: 'OpenAI' }).waitFor();
-    } finally {
-      await editor.set('tiller.models', [editor.model.profile()]);
-    }
+    await button(editor, 'Ollama').waitFor();
+    await editor.ask('Hello there');
+    await editor.sees('Set up a model first');
+    await draftIs('Hello there');
+    await button(editor, 'Set up a model').click();
+    await editor.page.locator('.quick-input-list', { hasText: 'OpenAI' }).waitFor();
   });
 
   it('sends on Enter, but not with Shift or while an IME composes', async () => {
@@ -136,6 +132,7 @@ export function composer(editor: Editor): void {
   });
 
   it('takes pasted and dropped images, files and long text', async () => {
+    await editor.set('tiller.models', [editor.model.profile({ vision: true })]);
     await transfer('paste', { file: { name: 'shot.png', type: 'image/png', base64: PIXEL } });
     await transfer('drop', {
       file: { name: 'memo.txt', type: 'text/plain', base64: btoa('a dropped memo') },
@@ -232,19 +229,15 @@ export function composer(editor: Editor): void {
       editor.model.profile(),
       editor.model.profile({ name: 'Second', model: 'second' }),
     ]);
-    try {
-      const picker = (name: string) => editor.sidebar.getByRole('combobox', { name, exact: true });
-      await picker('Model').selectOption('Second');
-      await picker('Mode').selectOption('Ask');
-      await eventually(async () => assert.equal(await picker('Mode').inputValue(), 'ask'));
-      await editor.composer.fill('Again');
-      await sendDraft(editor);
-      assert.equal(editor.requests[0]!.body.model, 'second');
-      assert.ok(!editor.requests[0]!.toolNames.includes('edit_file'));
-      await picker('Model').selectOption(editor.model.profile().name);
-    } finally {
-      await editor.set('tiller.models', [editor.model.profile()]);
-    }
+    const picker = (name: string) => editor.sidebar.getByRole('combobox', { name, exact: true });
+    await picker('Model').selectOption('Second');
+    await picker('Mode').selectOption('Ask');
+    await eventually(async () => assert.equal(await picker('Mode').inputValue(), 'ask'));
+    await editor.composer.fill('Again');
+    await sendDraft(editor);
+    assert.equal(editor.requests[0]!.body.model, 'second');
+    assert.ok(!editor.requests[0]!.toolNames.includes('edit_file'));
+    await picker('Model').selectOption(editor.model.profile().name);
   });
 
   it('keeps the chat and the draft over a reload', async () => {

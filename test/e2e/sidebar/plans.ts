@@ -65,6 +65,35 @@ export function plans(editor: Editor): void {
     await statesAre(['Done', 'Done', 'Done', 'Done']);
   });
 
+  it('skips a failed task, and says so at the end', async () => {
+    await propose(({ text }) => {
+      const task = taskOf(text);
+      return task ? report(task === 'left' ? 'failed' : 'completed') : 'Everything went well.';
+    });
+    await button(editor, 'Accept plan').click();
+    await button(editor, 'Skip').click();
+    await editor.sees(/Not completed: left/);
+    await statesAre(['Done', 'Skipped', 'Done', 'Done']);
+  });
+
+  it('in Plan mode plans first, and after a failure plans again', async () => {
+    const draft = (description: string): ScriptedReply =>
+      call('create_task', { task_id: 'only', description, done_when: 'It builds' });
+    editor.script(
+      ...[draft('Use glue'), 'One task.', report('failed')],
+      ...[draft('Use screws'), 'Another way.', report('completed'), 'Screwed on.'],
+    );
+    await editor.sidebar.getByRole('combobox', { name: 'Mode', exact: true }).selectOption('Plan');
+    await editor.ask('Attach it');
+    await button(editor, 'Accept plan').click();
+    await button(editor, 'Replan').click();
+    await card(editor, 'Plan').getByText('Use screws').waitFor();
+    await button(editor, 'Accept plan').click();
+    await editor.sees('Screwed on.');
+    await statesAre(['Done']);
+    assert.match(editor.requests[3]!.text, /only \(failed\): Use glue Result: It failed\./);
+  });
+
   it('refuses an edit that makes a cycle, and runs the plan as edited', async () => {
     await propose(({ text }) => (taskOf(text) ? report('completed') : 'Built as edited.'));
     await button(editor, 'Edit plan').click();

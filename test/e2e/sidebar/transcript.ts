@@ -107,16 +107,11 @@ export function transcript(editor: Editor): void {
       maxIterations: 1,
     };
     for (const [name, value] of Object.entries(settings)) await editor.set(`tiller.${name}`, value);
-    try {
-      editor.script({ fault: 500 }, { fault: 500 }, READ_NOTES, 'Finished.');
-      await editor.ask('Go');
-      await editor.sees('Switched to Spare');
-      await button(editor, 'Continue').click();
-      await editor.sees('Finished.');
-    } finally {
-      for (const name of ['failover', 'maxIterations']) await editor.set(`tiller.${name}`, undefined);
-      await editor.set('tiller.models', [editor.model.profile()]);
-    }
+    editor.script({ fault: 500 }, { fault: 500 }, READ_NOTES, 'Finished.');
+    await editor.ask('Go');
+    await editor.sees('Switched to Spare');
+    await button(editor, 'Continue').click();
+    await editor.sees('Finished.');
   });
 
   it('regenerates, and runs again from an edited message', async () => {
@@ -164,24 +159,33 @@ export function transcript(editor: Editor): void {
     await editor.set('tiller.models', [
       editor.model.profile({ price: { input: 10, output: 100, cachedInput: 1 } }),
     ]);
-    try {
-      const reply = { text: 'Counted.', usage: { input: 2000, output: 100, cached: 1000 } };
-      editor.script(reply, reply);
-      await editor.ask('Count this');
-      await log().getByText('2k in · 1k cached · 100 out · cost 0.021').waitFor();
-      await finished(editor);
-      await editor.ask('And this');
-      await editor.sees('4k in · 2k cached · 200 out · cost 0.042');
-      await button(editor, /^Context \d+%/).click();
-      await card(editor, 'Context by part').getByText('Tool definitions').waitFor();
-      await button(editor, 'Show what was sent').click();
-      await eventually(async () =>
-        assert.deepEqual(JSON.parse((await activeDocument(editor)).text!), editor.requests[1]!.body),
-      );
-      await button(editor, /^Context \d+%/).click();
-    } finally {
-      await editor.set('tiller.models', [editor.model.profile()]);
-    }
+    const reply = { text: 'Counted.', usage: { input: 2000, output: 100, cached: 1000 } };
+    editor.script(reply, reply);
+    await editor.ask('Count this');
+    await log().getByText('2k in · 1k cached · 100 out · cost 0.021').waitFor();
+    await finished(editor);
+    await editor.ask('And this');
+    await editor.sees('cost 0.042');
+    await button(editor, /^Context \d+%/).click();
+    await editor.sees('4k in · 2k cached · 200 out · cost 0.042');
+    await card(editor, 'Context by part').getByText('Tool definitions').waitFor();
+    await button(editor, 'Show what was sent').click();
+    await eventually(async () =>
+      assert.deepEqual(JSON.parse((await activeDocument(editor)).text!), editor.requests[1]!.body),
+    );
+    await button(editor, /^Context \d+%/).click();
+  });
+
+  it('stops at the spending limit, and goes on once it is raised', async () => {
+    await editor.set('tiller.models', [editor.model.profile({ price: { input: 1000, output: 0 } })]);
+    await editor.set('tiller.spendingLimit', 1.5);
+    editor.script({ ...READ_NOTES, usage: { input: 2000, output: 10 } }, 'Worth it.');
+    await editor.ask('Go');
+    await editor.sees('This chat has cost 2, and its limit is 1.5.');
+    assert.equal(editor.requests.length, 1);
+    await editor.set('tiller.spendingLimit', 5);
+    await button(editor, 'Retry').click();
+    await editor.sees('Worth it.');
   });
 
   it('follows the stream only while the user is at the bottom', async () => {
