@@ -36,12 +36,14 @@ export function writerDocument(body: string): string {
 </office:document>`;
 }
 
-export const paragraph = (text: string, style = 'Standard'): string => `<text:p text:style-name="${style}">${text}</text:p>`;
+export const paragraph = (text: string, style = 'Standard'): string =>
+  `<text:p text:style-name="${style}">${text}</text:p>`;
 export const heading = (depth: number, text: string): string =>
   `<text:h text:style-name="Heading_20_${depth}" text:outline-level="${depth}">${text}</text:h>`;
 
 export function table(rows: string[][]): string {
-  const cells = (row: string[]): string => row.map((cell) => `<table:table-cell>${paragraph(cell)}</table:table-cell>`).join('');
+  const cells = (row: string[]): string =>
+    row.map((cell) => `<table:table-cell>${paragraph(cell)}</table:table-cell>`).join('');
   const columns = `<table:table-column table:number-columns-repeated="${rows[0]!.length}"/>`;
   return `<table:table>${columns}${rows.map((row) => `<table:table-row>${cells(row)}</table:table-row>`).join('')}</table:table>`;
 }
@@ -51,9 +53,14 @@ export function picture(png: Buffer, description = ''): string {
   return `<draw:frame text:anchor-type="as-char" svg:width="8cm" svg:height="4cm">${image}<svg:desc>${description}</svg:desc></draw:frame>`;
 }
 
-export function pngOf(width: number, height: number, colour: (x: number, y: number) => number[] = () => [0, 0, 0]): Buffer {
+export function pngOf(
+  width: number,
+  height: number,
+  colour: (x: number, y: number) => number[] = () => [0, 0, 0],
+): Buffer {
   const png = new PNG({ width, height });
-  for (let at = 0; at < width * height; at++) png.data.set([...colour(at % width, Math.floor(at / width)), 255], at * 4);
+  for (let at = 0; at < width * height; at++)
+    png.data.set([...colour(at % width, Math.floor(at / width)), 255], at * 4);
   return PNG.sync.write(png, { filterType: 0 });
 }
 
@@ -89,5 +96,7 @@ export function drawnPdf(content: string, pageEntries = ''): Buffer {
     table += `${String(file.length).padStart(10, '0')} 00000 n \n`;
     file += `${index + 1} 0 obj\n${object}\nendobj\n`;
   });
-  return Buffer.from(`${file}${table}trailer\n<</Size ${objects.length + 1}/Root 1 0 R>>\nstartxref\n${file.length}\n%%EOF\n`);
+  return Buffer.from(
+    `${file}${table}trailer\n<</Size ${objects.length + 1}/Root 1 0 R>>\nstartxref\n${file.length}\n%%EOF\n`,
+  );
 }

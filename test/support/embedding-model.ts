@@ -10,9 +10,17 @@ import path from 'node:path';
 export async function modelMirror(): Promise<StandIn> {
   const folder = cacheDir('models', LOCAL_MODEL.name);
   const fetch = createFetch({ machine: os.hostname(), proxy: () => ({}) });
-  await downloadModel(fetch, { folder, mirror: process.env.HF_ENDPOINT ?? '', signal: AbortSignal.timeout(600_000) });
+  await downloadModel(fetch, {
+    folder,
+    mirror: process.env.HF_ENDPOINT ?? '',
+    signal: AbortSignal.timeout(600_000),
+  });
   return standIn(async (request) => {
-    const file = Object.keys(LOCAL_MODEL.files).find((name) => request.path === new URL(name, LOCAL_MODEL.url).pathname);
-    return file ? { type: 'application/octet-stream', body: await readFile(path.join(folder, file)) } : { status: 404 };
+    const file = Object.keys(LOCAL_MODEL.files).find(
+      (name) => request.path === new URL(name, LOCAL_MODEL.url).pathname,
+    );
+    return file
+      ? { type: 'application/octet-stream', body: await readFile(path.join(folder, file)) }
+      : { status: 404 };
   });
 }

@@ -34,11 +34,23 @@ export async function standIn(
   const server = http.createServer(async (incoming, response) => {
     const { pathname, searchParams } = new URL(incoming.url ?? '', 'http://stand-in');
     const { method = '', headers } = incoming;
-    const request = { method, headers, path: pathname, query: Object.fromEntries(searchParams), at: Date.now(), body: await text(incoming) };
+    const request = {
+      method,
+      headers,
+      path: pathname,
+      query: Object.fromEntries(searchParams),
+      at: Date.now(),
+      body: await text(incoming),
+    };
     requests.push(request);
     const answer = await handle(request, response);
     if (!answer) return;
-    const { status = 200, json, body = JSON.stringify(json), type = json ? 'application/json' : 'text/html' } = answer;
+    const {
+      status = 200,
+      json,
+      body = JSON.stringify(json),
+      type = json ? 'application/json' : 'text/html',
+    } = answer;
     response.writeHead(status, { 'content-type': type, ...answer.headers }).end(body);
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');

@@ -7,7 +7,7 @@ export interface Content {
 }
 
 export interface Passage {
-  /** An exact slice of the text. */
+  /** A slice of the text, in which a lone CR has become LF. */
   text: string;
   heading?: string;
   /** Either a page, or lines. */
@@ -36,7 +36,8 @@ const CODE_BREAKS = [
 
 /** Cuts text into passages that never cross a heading or a page. Those of one section overlap. */
 export function chunk({ format, parts }: Content, sizes = DEFAULT_SIZES): Passage[] {
-  return parts.flatMap(({ text, page }) => {
+  return parts.flatMap(({ text: written, page }) => {
+    const text = written.replace(/\r(?!\n)/g, '\n');
     const outline = outlineOf(text, format);
     const lineAt = lineFinder(text);
     return sectionsOf(text, outline, format, sizes.size).flatMap((section) =>
@@ -118,7 +119,7 @@ function wholeCharacter(text: string, offset: number): number {
 
 /** For offsets that mostly rise: it moves from the last answer. */
 function lineFinder(text: string): (offset: number) => number {
-  const starts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
+  const starts = [0, ...Array.from(text.matchAll(/\n/g), (match) => match.index + 1)];
   let line = 1;
   return (offset) => {
     while (starts[line - 1]! > offset) line--;

@@ -18,6 +18,7 @@ const api = {
     files: (Unembedded & { vectors: Float32Array[] })[];
     embedder: string;
   }) => Promise.all(files.map((file) => store.addVectors(file, embedder, file.vectors))),
+  dropVectorsUnlike: (meaning: Parameters<Store['dropVectorsUnlike']>[0]) => store.dropVectorsUnlike(meaning),
   search: (question: Parameters<Store['search']>[0]) => store.search(question),
   forget: (files: string[]) => files.forEach((file) => store.forget(file)),
   summary: () => store.summary(),

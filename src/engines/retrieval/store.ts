@@ -119,6 +119,17 @@ export class Store {
     await this.write({ ...stored, entry: withVectors(stored.entry, embedder, all) });
   }
 
+  /** A local server may load another model under the same name. Vectors of another size give that away. */
+  async dropVectorsUnlike({ embedder, vector }: NonNullable<Question['meaning']>): Promise<void> {
+    for (const { header } of [...this.entries.values()]) {
+      if (header.embedder !== embedder || [0, vector.length].includes(header.dimensions)) continue;
+      const stored = this.read(header.path);
+      if (!stored) continue;
+      const waiting = stored.passages.map(() => new Int8Array(vector.length));
+      await this.write({ ...stored, entry: withVectors(stored.entry, embedder, waiting) });
+    }
+  }
+
   /** A hit whose entry has gone from the disk comes with no hash, so that its file is read again. */
   search({ words, ...question }: Omit<Question, 'terms'> & { words: string }): Hit[] {
     const ranked = rank([...this.entries.values()], { ...question, terms: queryTerms(words) });

@@ -74,8 +74,9 @@ async function meaningOf(
       'The local model knows only English; for meaning in other languages, set tiller.embeddings.',
     );
   const [vector] = await embedder.embed([query], context.signal);
-  const unembedded = await refreshVectors(context, embedder, EMBEDDING_BUDGET);
-  return { meaning: vector && { embedder: embedder.id, vector }, unembedded };
+  const meaning = { embedder: embedder.id, vector: vector! };
+  await context.use(indexWorker).call('dropVectorsUnlike', meaning, { signal: context.signal });
+  return { meaning, unembedded: await refreshVectors(context, embedder, EMBEDDING_BUDGET) };
 }
 
 /** Times can miss an edit, so each hit is checked against its file's content before it is shown. */

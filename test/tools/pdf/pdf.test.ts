@@ -3,7 +3,10 @@ import { drawnPdf, paperPdf, paragraph, picture, pngOf, savedAs, table } from '.
 import { projectWith } from '../../support/project.js';
 
 const sentences = (count: number): string[] =>
-  Array.from({ length: count }, (_, at) => `Observation ${at} characterizes the internationalization of efficient workflows.`);
+  Array.from(
+    { length: count },
+    (_, at) => `Observation ${at} characterizes the internationalization of efficient workflows.`,
+  );
 const flat = (text: string): string => text.replace(/\s+/g, ' ');
 const draw = (x: number, y: number, text: string): string => `BT /F1 10 Tf ${x} ${y} Td (${text}) Tj ET`;
 
@@ -50,10 +53,17 @@ describe('PDF tools', () => {
 
   it('reads two columns of LibreOffice in order, and keeps the rows of a table', async () => {
     const columns = `<text:section text:style-name="Columns" text:name="s">${paragraph(sentences(16).join(' '))}</text:section>`;
-    const rows = table([['Model', 'Score', 'Remark'], ['Small', '71.5', 'It is quick, but it loses the thread of a long document.'], ['Large', '80.2', 'Slow']]);
+    const rows = table([
+      ['Model', 'Score', 'Remark'],
+      ['Small', '71.5', 'It is quick, but it loses the thread of a long document.'],
+      ['Large', '80.2', 'Slow'],
+    ]);
     const { text } = await extract(await savedAs('pdf', paragraph('Title') + columns + rows));
     assert.ok(flat(text).includes(`Title ${sentences(16).join(' ')}`), text);
-    assert.match(text, /Small\t71\.5\tIt is quick, but it loses the\s+thread\s+of\s+a\s+long\s+document\.\s+Large\t80\.2\tSlow/);
+    assert.match(
+      text,
+      /Small\t71\.5\tIt is quick, but it loses the\s+thread\s+of\s+a\s+long\s+document\.\s+Large\t80\.2\tSlow/,
+    );
   });
 
   const left = Array.from({ length: 6 }, (_, row) => `left column line ${row} with some more words`);
@@ -66,13 +76,24 @@ describe('PDF tools', () => {
   })) {
     it(`reads columns that were drawn ${order}`, async () => {
       const stamp = 'BT /F1 10 Tf 0 1 -1 0 30 300 Tm (stamp) Tj ET';
-      const { text } = await extract(drawnPdf([stamp, ...lines, draw(230, 740, 'A title across both of the columns')].join('\n')));
-      assert.ok(flat(text).endsWith(['A title across both of the columns', ...left, ...right, 'stamp'].join(' ')), text);
+      const { text } = await extract(
+        drawnPdf([stamp, ...lines, draw(230, 740, 'A title across both of the columns')].join('\n')),
+      );
+      assert.ok(
+        flat(text).endsWith(['A title across both of the columns', ...left, ...right, 'stamp'].join(' ')),
+        text,
+      );
     });
   }
 
   it('puts the values of a filled form beside their labels', async () => {
-    const { text } = await extract(drawnPdf([draw(60, 700, 'Name'), draw(60, 500, 'Town'), draw(200, 700, 'Ada'), draw(200, 500, 'Lyon')].join('\n')));
+    const { text } = await extract(
+      drawnPdf(
+        [draw(60, 700, 'Name'), draw(60, 500, 'Town'), draw(200, 700, 'Ada'), draw(200, 500, 'Lyon')].join(
+          '\n',
+        ),
+      ),
+    );
     assert.match(text, /Name\tAda\s+Town\tLyon/);
   });
 
@@ -85,12 +106,15 @@ describe('PDF tools', () => {
 
   it('cuts a long file at a page, and says how to go on', async () => {
     const { text } = await extract(await paperPdf('Long', Array(12).fill(sentences(40).join(' '))));
-    const [, next] = /call pdf_extract with pages "(\d+)-12"/.exec(text) ?? [];
-    assert.ok(text.includes(`--- Page ${Number(next) - 1} ---`) && !text.includes(`--- Page ${next} ---`));
+    const [, next] = /call pdf_extract with pages "(\d+)-13"/.exec(text) ?? [];
+    assert.equal(text.match(/--- Page \d+/g)?.at(-1), `--- Page ${Number(next) - 1}`, text.slice(-200));
   });
 
   it('says which pages are scans', async () => {
-    const mixed = await savedAs('pdf', paragraph('A cover letter.') + paragraph(picture(pngOf(8, 8)), 'NewPage'));
+    const mixed = await savedAs(
+      'pdf',
+      paragraph('A cover letter.') + paragraph(picture(pngOf(8, 8)), 'NewPage'),
+    );
     assert.match((await extract(mixed)).text, /A cover letter[^]*Page 2 ---\n\[No text: this page is a scan/);
     const scan = await extract(mixed, [2]);
     assert.equal(scan.ok, false);
@@ -98,7 +122,8 @@ describe('PDF tools', () => {
   });
 
   it('names the cause when it cannot read a file', async () => {
-    const options = '{"EncryptFile":{"type":"boolean","value":"true"},"DocumentOpenPassword":{"type":"string","value":"x"}}';
+    const options =
+      '{"EncryptFile":{"type":"boolean","value":"true"},"DocumentOpenPassword":{"type":"string","value":"x"}}';
     const cases: [Uint8Array | string, RegExp, unknown?][] = [
       [await savedAs(`pdf:writer_pdf_Export:${options}`, paragraph('Secret')), /locked.*password/],
       [paper.subarray(0, paper.length / 2), /truncated/],

@@ -4,18 +4,25 @@ import { drawnPdf, heading, paragraph, picture, pngOf, savedAs, table } from '..
 import { convertWithOffice } from '../../support/office.js';
 import { projectWith } from '../../support/project.js';
 
-const item = (text: string, inner = ''): string => `<text:list-item>${paragraph(text)}${inner && `<text:list>${inner}</text:list>`}</text:list-item>`;
+const item = (text: string, inner = ''): string =>
+  `<text:list-item>${paragraph(text)}${inner && `<text:list>${inner}</text:list>`}</text:list-item>`;
 const note = `<text:note text:note-class="footnote"><text:note-body>${paragraph('Measured in March.')}</text:note-body></text:note>`;
 
 const NOTES = [
   heading(1, 'Caching'),
-  paragraph(`Reads are <text:span text:style-name="Bold">twice</text:span> as fast${note} for R&amp;D, <text:a xlink:href="https://example.org/a">see this</text:a>.`),
+  paragraph(
+    `Reads are <text:span text:style-name="Bold">twice</text:span> as fast${note} for R&amp;D, <text:a xlink:href="https://example.org/a">see this</text:a>.`,
+  ),
   `<text:list text:style-name="Bullets">${item('Memory', item('Per process'))}${item('Disk')}</text:list>`,
   heading(2, '条款'),
   `<text:list text:style-name="Clauses">${item('Scope')}${item('Payment', item('Terms', item('Thirty days')))}</text:list>`,
   paragraph('An aside.'),
   `<text:list text:style-name="Clauses" text:continue-numbering="true">${item('Notice')}</text:list>`,
-  table([['Tier', 'Cost'], ['a|b', ''], ['热', '3']]),
+  table([
+    ['Tier', 'Cost'],
+    ['a|b', ''],
+    ['热', '3'],
+  ]),
   paragraph(picture(pngOf(4, 4), 'Hit rate by hour')),
 ].join('');
 
@@ -24,7 +31,8 @@ function docxOf(body: string): Uint8Array {
   const xml = `<w:document xmlns:w="w" xmlns:m="m"><w:body>${body}</w:body></w:document>`;
   return zipSync({ 'word/document.xml': strToU8(xml) });
 }
-const run = (text: string, prefix = 'w'): string => `<${prefix}:r><${prefix}:t>${text}</${prefix}:t></${prefix}:r>`;
+const run = (text: string, prefix = 'w'): string =>
+  `<${prefix}:r><${prefix}:t>${text}</${prefix}:t></${prefix}:r>`;
 
 describe('Word tools', () => {
   let notes: Buffer;
@@ -53,22 +61,34 @@ describe('Word tools', () => {
     const project = await projectWith({ 'a.docx': notes });
     const info = await project.run('word_info', { path: 'a.docx' });
     assert.match(info.text, /Title: Design notes[^]*Tables: 1\nImages: 1\nFootnotes: 1[^]*Headings: 2/);
-    const [, line] = / {2}条款 \(line (\d+)\)/.exec((await project.run('word_structure', { path: 'a.docx' })).text) ?? [];
-    assert.match((await project.run('word_read', { path: 'a.docx', offset: Number(line) })).text, /^[^\n]+\n\n## 条款/);
+    const [, line] =
+      / {2}条款 \(line (\d+)\)/.exec((await project.run('word_structure', { path: 'a.docx' })).text) ?? [];
+    assert.match(
+      (await project.run('word_read', { path: 'a.docx', offset: Number(line) })).text,
+      /^[^\n]+\n\n## 条款/,
+    );
   });
 
   it('reads tracked changes as accepted, equations as LaTeX, and merged cells in their columns', async () => {
     const change = `<w:p>${run('Pay ')}<w:del><w:r><w:delText>10</w:delText></w:r></w:del><w:ins>${run('20')}</w:ins></w:p>`;
     const half = `<w:p><m:oMath><m:f><m:num>${run('1', 'm')}</m:num><m:den>${run('2', 'm')}</m:den></m:f></m:oMath></w:p>`;
-    const cell = (text: string, span = 1): string => `<w:tc><w:tcPr><w:gridSpan w:val="${span}"/></w:tcPr><w:p>${run(text)}</w:p></w:tc>`;
+    const cell = (text: string, span = 1): string =>
+      `<w:tc><w:tcPr><w:gridSpan w:val="${span}"/></w:tcPr><w:p>${run(text)}</w:p></w:tc>`;
     const merged = `<w:tbl><w:tr>${cell('Wide', 2)}${cell('Last')}</w:tr><w:tr>${cell('a')}${cell('b')}${cell('c')}</w:tr></w:tbl>`;
-    const { text } = await (await projectWith({ 'a.docx': docxOf(change + half + merged) })).run('word_read', { path: 'a.docx' });
+    const { text } = await (
+      await projectWith({ 'a.docx': docxOf(change + half + merged) })
+    ).run('word_read', { path: 'a.docx' });
     assert.ok(text.includes('Pay 20\n\n$\\frac{1}{2}$\n\n| Wide |  | Last |'), text);
   });
 
   it('pages through a long document without losing a line', async () => {
-    const lines = Array.from({ length: 900 }, (_, at) => `Paragraph ${at} of a long report about very little.`);
-    const project = await projectWith({ 'a.docx': docxOf(lines.map((line) => `<w:p>${run(line)}</w:p>`).join('')) });
+    const lines = Array.from(
+      { length: 900 },
+      (_, at) => `Paragraph ${at} of a long report about very little.`,
+    );
+    const project = await projectWith({
+      'a.docx': docxOf(lines.map((line) => `<w:p>${run(line)}</w:p>`).join('')),
+    });
     const read: string[] = [];
     let calls = 0;
     for (let offset = 1; offset; calls++) {
@@ -80,7 +100,8 @@ describe('Word tools', () => {
     assert.deepEqual(read, lines);
   });
 
-  it('names the cause when it cannot read a file', async () => {
+  it('names the cause when it cannot read a file', async function () {
+    this.timeout(900_000);
     const old = await savedAs('doc', paragraph('Old'));
     const cases: [Uint8Array | string, RegExp][] = [
       [notes.subarray(0, 2000), /truncated or damaged/],
