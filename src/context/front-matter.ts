@@ -26,10 +26,13 @@ export async function parseFrontMatter(text: string): Promise<FrontMatter> {
 async function parseHeader(header: string): Promise<unknown> {
   const { default: yaml } = await import('yaml');
   // People write "description: Use when: …", which is not YAML until the value is quoted.
-  const quoted = header.replace(
-    PLAIN_VALUE_WITH_COLON,
-    (_, key: string, value: string) => `${key}: ${JSON.stringify(value.trim())}`,
-  );
+  // Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+  const quoted = header
+    .replaceAll('\u00a0', ' ')
+    .replace(
+      PLAIN_VALUE_WITH_COLON,
+      (_, key: string, value: string) => `${key}: ${JSON.stringify(value.trim())}`,
+    );
   try {
     // The first line stands for the opening ---, so that errors count lines as the file does.
     return yaml.parse(`\n${quoted}`, { logLevel: 'error' });

@@ -22,6 +22,13 @@ describe('parseFrontMatter', () => {
     assert.equal(data.description, 'Use when: the user says "PDF"');
   });
 
+  it('accepts the no-break spaces of a header copied from a web page', async () => {
+    assert.deepEqual((await parseFrontMatter('---\nname:\u00a0a\nmodel:\u00a0b\n---')).data, {
+      name: 'a',
+      model: 'b',
+    });
+  });
+
   it('says what is wrong with a damaged header', async () => {
     await assert.rejects(parseFrontMatter('---\nname: a\nBody'), /no closing ---/);
     await assert.rejects(parseFrontMatter('---\n- a\n---'), /"key: value"/);

@@ -7,26 +7,42 @@ import { codeCell, notebookText } from '../support/notebook.js';
 
 /** A kernel that shouts a cell's text, fails on `raise`, and runs `forever` until it is interrupted. */
 function shoutingKernel(log: string[]): vscode.NotebookController {
-  return vscode.notebooks.createNotebookController('shout', 'jupyter-notebook', 'Shout', function (cells, _, controller) {
-    for (const cell of cells) {
-      const source = cell.document.getText();
-      const execution = controller.createNotebookCellExecution(cell);
-      log.push(source);
-      execution.start(Date.now());
-      execution.token.onCancellationRequested(() => {
-        log.push('interrupted');
-        execution.end(false, Date.now());
-      });
-      if (source === 'forever') continue;
-      const item = source === 'raise' ? vscode.NotebookCellOutputItem.error({ name: 'ValueError', message: 'bad' }) : vscode.NotebookCellOutputItem.stdout(source.toUpperCase());
-      // The handler returns before the cell ends, as some real kernels' do.
-      setTimeout(() => void execution.replaceOutput(new vscode.NotebookCellOutput([item])).then(() => execution.end(source !== 'raise', Date.now())), 100);
-    }
-  });
+  return vscode.notebooks.createNotebookController(
+    'shout',
+    'jupyter-notebook',
+    'Shout',
+    function (cells, _, controller) {
+      for (const cell of cells) {
+        const source = cell.document.getText();
+        const execution = controller.createNotebookCellExecution(cell);
+        log.push(source);
+        execution.start(Date.now());
+        execution.token.onCancellationRequested(() => {
+          log.push('interrupted');
+          execution.end(false, Date.now());
+        });
+        if (source === 'forever') continue;
+        const item =
+          source === 'raise'
+            ? vscode.NotebookCellOutputItem.error({ name: 'ValueError', message: 'bad' })
+            : vscode.NotebookCellOutputItem.stdout(source.toUpperCase());
+        // The handler returns before the cell ends, as some real kernels' do.
+        setTimeout(
+          () =>
+            void execution
+              .replaceOutput(new vscode.NotebookCellOutput([item]))
+              .then(() => execution.end(source !== 'raise', Date.now())),
+          100,
+        );
+      }
+    },
+  );
 }
 
 async function open(...sources: string[]): Promise<{ path: string; notebook: vscode.NotebookDocument }> {
-  const path = (await folderWith({ 'a.ipynb': notebookText(sources.map((source) => codeCell(source))) }))('a.ipynb');
+  const path = (await folderWith({ 'a.ipynb': notebookText(sources.map((source) => codeCell(source))) }))(
+    'a.ipynb',
+  );
   const notebook = await vscode.workspace.openNotebookDocument(vscode.Uri.file(path));
   await vscode.window.showNotebookDocument(notebook);
   return { path, notebook };
@@ -42,7 +58,8 @@ async function typeInto(notebook: vscode.NotebookDocument, index: number, text: 
 describe('notebooks in the editor', () => {
   const log: string[] = [];
   let kernel: vscode.NotebookController;
-  const selectKernel = (): Thenable<unknown> => vscode.commands.executeCommand('notebook.selectKernel', { id: 'shout', extension: 'tiller.tiller' });
+  const selectKernel = (): Thenable<unknown> =>
+    vscode.commands.executeCommand('notebook.selectKernel', { id: 'shout', extension: 'tiller.tiller' });
 
   before(async () => {
     kernel = shoutingKernel(log);
@@ -63,7 +80,11 @@ describe('notebooks in the editor', () => {
     await typeInto(notebook, 0, 'typed ');
     assert.match((await runTool('read_file', { path })).text, /cell 0 \(code\)\ntyped a\n/);
 
-    const result = runTool('notebook_edit', { path, edits: [{ action: 'replace', cell: 1, source: 'new' }] }, { acceptsEdits: false });
+    const result = runTool(
+      'notebook_edit',
+      { path, edits: [{ action: 'replace', cell: 1, source: 'new' }] },
+      { acceptsEdits: false },
+    );
     reviews.accept(await eventually(() => reviews.target()!.id));
     assert.match((await result).text, /Unsaved changes .* were saved/);
     const { cells } = JSON.parse(readFileSync(path, 'utf8')) as { cells: object[] };
@@ -76,7 +97,10 @@ describe('notebooks in the editor', () => {
     await selectKernel();
     const { ok, text } = await runTool('notebook_run', { path });
     assert.deepEqual([ok, text], [false, '--- cell 0\nA\n--- cell 1 failed\nValueError: bad\nNot run: 2.']);
-    assert.equal((await runTool('notebook_run', { path, cells: [0, 0] })).text, '--- cell 0\nA\n--- cell 0\nA');
+    assert.equal(
+      (await runTool('notebook_run', { path, cells: [0, 0] })).text,
+      '--- cell 0\nA\n--- cell 0\nA',
+    );
     assert.deepEqual(log, ['a', 'raise', 'a', 'a']);
   });
 

@@ -1,4 +1,11 @@
-import { all, create, type BigNumber, type FactoryFunctionMap, type MathJsInstance, type MathNode } from 'mathjs';
+import {
+  all,
+  create,
+  type BigNumber,
+  type FactoryFunctionMap,
+  type MathJsInstance,
+  type MathNode,
+} from 'mathjs';
 import { messageOf } from '../../core/errors.js';
 
 const WORKING_DIGITS = 100;

@@ -65,7 +65,9 @@ export function describeServer(name: string, config: McpServerConfig): string {
 
 function parseFile(text: string): z.infer<typeof fileSchema> {
   try {
-    return fileSchema.parse(JSON.parse(stripJsonComments(text, { trailingCommas: true }).trim() || '{}'));
+    const json = stripJsonComments(text, { trailingCommas: true }).trim() || '{}';
+    // In this file, null means that a key is not set.
+    return fileSchema.parse(JSON.parse(json, (_, value: unknown) => value ?? undefined));
   } catch (error) {
     const problem = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new Error(`.vscode/mcp.json could not be read. Correct it and import again. ${problem}`, {

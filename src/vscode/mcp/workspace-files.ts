@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import * as z from 'zod';
+import { readSmallText } from '../../context/small-files.js';
+import { formatImport, importedServers } from '../../engines/mcp/imported.js';
 import type { Host } from '../../workspace/host.js';
-import { mcpServerSchema, type McpServerConfig } from '../../workspace/settings.js';
+import type { McpServerConfig } from '../../workspace/settings.js';
 import type { Extension } from '../feature.js';
 
 type Servers = Record<string, McpServerConfig>;
@@ -16,16 +16,14 @@ export interface ServerFile {
   hash: string;
 }
 
-const importSchema = z.object({
-  version: z.literal(1),
-  hash: z.string(),
-  servers: z.record(z.string(), mcpServerSchema),
-});
+const MAX_FILE_BYTES = 1024 * 1024;
 
 export async function serverFiles(host: Host): Promise<ServerFile[]> {
   const files = await Promise.all(
     (host.trusted() ? host.roots() : []).map(async (root) => {
-      const text = await readFile(path.join(root, '.vscode', 'mcp.json'), 'utf8').catch(() => undefined);
+      const text = await readSmallText(path.join(root, '.vscode', 'mcp.json'), MAX_FILE_BYTES).catch(
+        () => undefined,
+      );
       return text ? [{ root, text, hash: createHash('sha256').update(text).digest('hex') }] : [];
     }),
   );
@@ -48,7 +46,7 @@ export async function confirmedServers({
 
 /** In secret storage, since the user's answers to the file's inputs are often keys. */
 export async function saveImport(host: Host, file: ServerFile, servers: Servers): Promise<void> {
-  await host.secrets.set(keyOf(file), JSON.stringify({ version: 1, hash: file.hash, servers }));
+  await host.secrets.set(keyOf(file), formatImport(servers, file.hash));
 }
 
 export async function dropImport(host: Host, file: ServerFile): Promise<void> {
@@ -56,13 +54,7 @@ export async function dropImport(host: Host, file: ServerFile): Promise<void> {
 }
 
 export async function readImport(host: Host, file: ServerFile): Promise<Servers | undefined> {
-  try {
-    const stored = importSchema.parse(JSON.parse((await host.secrets.get(keyOf(file))) ?? ''));
-    return stored.hash === file.hash ? stored.servers : undefined;
-  } catch {
-    // What is missing or damaged was not confirmed.
-    return undefined;
-  }
+  return importedServers(await host.secrets.get(keyOf(file)), file.hash);
 }
 
 function keyOf({ root }: ServerFile): string {

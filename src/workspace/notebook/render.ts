@@ -47,7 +47,7 @@ function renderOutput({
   evalue = '',
   traceback = [],
 }: Output): string {
-  if (type === 'stream') return text;
+  if (text) return text;
   if (type === 'error') {
     const trace = traceback.join('\n');
     return trace && trace.includes(evalue) ? trace : `${ename}: ${evalue}\n${trace}`;

@@ -5,6 +5,14 @@ import { describeServer, parseVsCodeServers } from '../../../src/engines/mcp/vsc
 describe('.vscode/mcp.json', () => {
   const root = path.resolve('project');
 
+  it('takes null for a key that is not set', () => {
+    const text =
+      '{ "servers": { "a": { "command": "a", "cwd": null, "env": { "PORT": 80, "DEBUG": null } } } }';
+    assert.deepEqual(parseVsCodeServers(text, root).servers, {
+      a: { command: 'a', cwd: root, env: { PORT: '80' } },
+    });
+  });
+
   it('is read with its comments, variables and inputs', () => {
     const text = `\ufeff{
       // Shared by the team.

@@ -80,7 +80,11 @@ describe('calculate', () => {
       'constructor("1")',
     ];
     for (const attempt of attempts)
-      assert.throws(() => evaluate(attempt), /allowed|not available|Undefined|No access|Value expected/, attempt);
+      assert.throws(
+        () => evaluate(attempt),
+        /allowed|not available|Undefined|No access|Value expected/,
+        attempt,
+      );
     evaluate('pi = 3');
     assert.match(evaluate('pi'), /^3\.14159/);
   });
