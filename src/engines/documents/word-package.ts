@@ -68,7 +68,8 @@ function whatElse(main: string, entries: Record<string, Uint8Array>): string {
 
 function unzipXml({ name, bytes }: DocumentSource): Record<string, Uint8Array> {
   const kind = kindOf(bytes);
-  if (kind === 'office97' && bufferOf(bytes).includes('EncryptedPackage', 0, 'utf16le'))
+  // As bytes: Node's own UTF-16 search never ends in a buffer that starts at an odd address.
+  if (kind === 'office97' && bufferOf(bytes).includes(Buffer.from('EncryptedPackage', 'utf16le')))
     throw new Error(
       `${name} is locked: it is encrypted with a password. Save a copy without one, and read that.`,
     );

@@ -36,9 +36,13 @@ export function openWorkbook(file: string): Workbook {
   }
   const locked = 'It is locked: it is encrypted with a password. Save a copy without one, and use that.';
   const old = 'It is in the old .xls format (Excel 97-2003), which is not supported. Save it as .xlsx.';
-  if (bytes.includes('EncryptedPackage', 0, 'utf16le') || bytes.includes('EncryptionInfo', 0, 'utf16le'))
+  // As bytes: Node's own UTF-16 search never ends in a buffer that starts at an odd address.
+  if (
+    bytes.includes(Buffer.from('EncryptedPackage', 'utf16le')) ||
+    bytes.includes(Buffer.from('EncryptionInfo', 'utf16le'))
+  )
     throw new Error(locked);
-  const surelyOld = bytes.includes('Workbook', 0, 'utf16le') || /\.xls$/i.test(file);
+  const surelyOld = bytes.includes(Buffer.from('Workbook', 'utf16le')) || /\.xls$/i.test(file);
   throw new Error(
     surelyOld ? old : 'It is an old .xls file, or locked with a password. Save it as .xlsx without one.',
   );

@@ -120,5 +120,8 @@ describe('Word tools', () => {
       assert.equal(ok, false);
       assert.match(text, cause);
     }
+    // The length of its name decides whether a file reaches the reader at an odd address.
+    await project.write('11.docx', old);
+    assert.match((await project.run('word_read', { path: '11.docx' })).text, /Office 97-2003/);
   });
 });
