@@ -17,11 +17,35 @@ describe('matching an edit', () => {
     ['endings that are spelled out', 'a\r\nb\r\n', 'a\r\n', 'a\n', 'a\nb\r\n'],
     ['trailing space in the file', 'a  \nb\t\nc\n', 'a\nb\nc', 'a\nb\nC', 'a  \nb\t\nC\n'],
     ['trailing space in the quote', 'a\nb\n', 'a \nb ', 'a \nB', 'a\nB\n'],
-    ['a dedented block', '    if x:\n        y()\n', 'if x:\n    y()', 'if x:\n    if z:\n        y()\nw()', '    if x:\n        if z:\n            y()\n    w()\n'],
-    ['spaces for tabs', '\tif x:\n\t\ty()\n', '    if x:\n        y()\n', '    if x:\n        if z:\n            y()\n', '\tif x:\n\t\tif z:\n\t\t\ty()\n'],
-    ['one line with spaces for a tab', 'f:\n\ty()\n', '    y()', '    if z:\n        y()', 'f:\n\tif z:\n\t\ty()\n'],
+    [
+      'a dedented block',
+      '    if x:\n        y()\n',
+      'if x:\n    y()',
+      'if x:\n    if z:\n        y()\nw()',
+      '    if x:\n        if z:\n            y()\n    w()\n',
+    ],
+    [
+      'spaces for tabs',
+      '\tif x:\n\t\ty()\n',
+      '    if x:\n        y()\n',
+      '    if x:\n        if z:\n            y()\n',
+      '\tif x:\n\t\tif z:\n\t\t\ty()\n',
+    ],
+    [
+      'one line with spaces for a tab',
+      'f:\n\ty()\n',
+      '    y()',
+      '    if z:\n        y()',
+      'f:\n\tif z:\n\t\ty()\n',
+    ],
     ['a tab for spaces', 'f:\n  y()\n', '\ty()', '\tif z:\n\t\ty()', 'f:\n  if z:\n    y()\n'],
-    ['straight quotes for curly ones', 'say “hi”\nit’s\n', 'say "hi"\nit\'s', 'say "hi"\nbye', 'say “hi”\nbye\n'],
+    [
+      'straight quotes for curly ones',
+      'say “hi”\nit’s\n',
+      'say "hi"\nit\'s',
+      'say "hi"\nbye',
+      'say “hi”\nbye\n',
+    ],
     ['the exact one of two near matches', 'a \nb\na\nb\n', 'a\nb', 'c', 'a \nb\nc\n'],
     ['dollar signs', 'price', 'price', "$& $1 $' $$", "$& $1 $' $$"],
   ];
@@ -37,7 +61,16 @@ describe('matching an edit', () => {
 
   it('shows the nearest lines after a miss', () => {
     const file = `${'pass\n'.repeat(40)}def total(rows):\n    return sum(rows)\n${'pass\n'.repeat(40)}`;
-    assert.throws(() => replace(file, 'def total(row):\n    return sum(row)', ''), /41: def total\(rows\):\n42: {5}return sum/);
+    assert.throws(
+      () => replace(file, 'def total(row):\n    return sum(row)', ''),
+      /41: def total\(rows\):\n42: {5}return sum/,
+    );
+  });
+
+  it('spells out the characters that only look like the ones that were quoted', () => {
+    assert.throws(() => replace('a\u00a0= 1\n', 'a = 1', ''), /look the same[^]*1: a\\u00a0= 1/);
+    assert.throws(() => replace('cafe\u0301 = 1\n', 'caf\u00e9 = 1', ''), /1: cafe\\u0301 = 1/);
+    assert.throws(() => replace('to\u200btal = 1\n', 'total = 1', ''), /1: to\\u200btal = 1/);
   });
 
   it('lists several matches, overlapping ones too, unless all are to be replaced', () => {
@@ -47,7 +80,12 @@ describe('matching an edit', () => {
   });
 
   it('changes nothing when a loosely quoted passage is replaced by itself', () => {
-    const line = fc.tuple(fc.constantFrom('', '  ', '\t'), fc.constantFrom('a', '“b”', 'c d', ''), fc.constantFrom('', ' '), fc.constantFrom('\n', '\r\n'));
+    const line = fc.tuple(
+      fc.constantFrom('', '  ', '\t'),
+      fc.constantFrom('a', '“b”', 'c d', ''),
+      fc.constantFrom('', ' '),
+      fc.constantFrom('\n', '\r\n'),
+    );
     const property = fc.property(fc.array(line, { minLength: 1 }), (lines) => {
       const file = `  start \r\n${lines.flat().join('')}\tend`;
       const quote = ['start', ...lines.map(([, words]) => words.replace(/[“”]/g, '"')), 'end'].join('\n');

@@ -17,7 +17,8 @@ const TREE = {
 describe('grep', () => {
   it('leaves out ignored and secret files, whatever the glob', async () => {
     const p = await projectWith(TREE);
-    const grep = async (args: object): Promise<string> => (await p.run('grep', { pattern: 'needle$', ...args })).text;
+    const grep = async (args: object): Promise<string> =>
+      (await p.run('grep', { pattern: 'needle$', ...args })).text;
     const all = '.github/ci.yml:1: needle\nsrc/a.ts:2: needle\nsrc/deep/b.js:1: needle';
     assert.deepEqual([await grep({}), await grep({ glob: '**/*' })], [all, all]);
     assert.equal(await grep({ glob: '*.ts' }), 'src/a.ts:2: needle');
@@ -35,29 +36,57 @@ describe('grep', () => {
       utf8: '中文 note',
     });
     const lines = ['gbk:2: # 中文 note', 'latin:1: café note', 'utf16:1: 中文 note', 'utf8:1: 中文 note'];
-    for (const pattern of ['中文|café', 'note']) assert.equal((await p.run('grep', { pattern })).text, lines.join('\n'));
+    for (const pattern of ['中文|café', 'note'])
+      assert.equal((await p.run('grep', { pattern })).text, lines.join('\n'));
+  });
+
+  it('counts lines that end in CR alone, as read_file does', async () => {
+    const p = await projectWith({ mac: 'one\rtwo\rthree\r' });
+    assert.equal((await p.run('grep', { pattern: '^two$' })).text, 'mac:2: two');
+  });
+
+  it('finds an accent whether it is stored as one character or two', async () => {
+    const p = await projectWith({ one: 'caf\u00e9', two: 'cafe\u0301', plain: 'cafe' });
+    const found = async (pattern: string): Promise<string[]> =>
+      (await p.run('grep', { pattern })).text.match(/^\w+(?=:)/gm) ?? [];
+    for (const pattern of ['caf\u00e9+$', 'cafe\u0301'])
+      assert.deepEqual(await found(pattern), ['one', 'two']);
+    assert.deepEqual(await found('caf[\u00e9]'), ['one']);
   });
 
   it('takes look-around, a leading dash, several lines, and a broken regex as plain text', async () => {
     const p = await projectWith({ a: 'run(--force)\nnext\n' });
-    for (const pattern of ['(?<=run\\()--', '--force', '\\)\\nnext', 'run(']) assert.match((await p.run('grep', { pattern })).text, /^a:1: run/, pattern);
+    for (const pattern of ['(?<=run\\()--', '--force', '\\)\\nnext', 'run('])
+      assert.match((await p.run('grep', { pattern })).text, /^a:1: run/, pattern);
     assert.match((await p.run('grep', { pattern: 'run(' })).text, /not a valid regex/);
   });
 
   it('bounds many matches and long lines', async () => {
-    const p = await projectWith({ many: 'needle\n'.repeat(50_000), long: `${'a'.repeat(900)} pin ${'b'.repeat(900)}` });
-    assert.match((await p.run('grep', { pattern: 'needle' })).text, /many:100: needle\n\[100 of 2000 or more matches/);
+    const p = await projectWith({
+      many: 'needle\n'.repeat(50_000),
+      long: `${'a'.repeat(900)} pin ${'b'.repeat(900)}`,
+    });
+    assert.match(
+      (await p.run('grep', { pattern: 'needle' })).text,
+      /many:100: needle\n\[100 of 2000 or more matches/,
+    );
     assert.match((await p.run('grep', { pattern: 'pin' })).text, /^long:1: …a{59} pin b{136}…$/);
   });
 
   it('says that it skipped documents', async () => {
     const p = await projectWith({ 'docs/paper.pdf': '%PDF-1.7 needle', 'src/a': '' });
-    assert.match((await p.run('grep', { pattern: 'needle' })).text, /^No matches.\n\[Skipped the document docs\/paper.pdf.*rag_search/);
+    assert.match(
+      (await p.run('grep', { pattern: 'needle' })).text,
+      /^No matches.\n\[Skipped the document docs\/paper.pdf.*rag_search/,
+    );
     assert.equal((await p.run('grep', { pattern: 'needle', path: 'src' })).text, 'No matches.');
   });
 
   it('hides what a rule denies, as glob does', async () => {
-    const p = await projectWith({ 'hr/pay.txt': 'needle', 'a.txt': 'needle' }, { settings: { rules: { deny: [{ path: 'hr/**' }] } } });
+    const p = await projectWith(
+      { 'hr/pay.txt': 'needle', 'a.txt': 'needle' },
+      { settings: { rules: { deny: [{ path: 'hr/**' }] } } },
+    );
     assert.equal((await p.run('grep', { pattern: 'needle' })).text, 'a.txt:1: needle');
     assert.equal((await p.run('glob', { pattern: '*.txt' })).text, 'a.txt');
   });
@@ -69,12 +98,15 @@ describe('glob', () => {
     const glob = async (pattern: string): Promise<string> => (await p.run('glob', { pattern })).text;
     assert.equal(await glob('*'), '.github/ci.yml\n.gitignore\nsrc/a.ts\nsrc/deep/b.js');
     assert.equal(await glob('*.{js,ts}'), 'src/a.ts\nsrc/deep/b.js');
-    for (const pattern of ['src/*', './src/*.ts', p.path('src/*')]) assert.equal(await glob(pattern), 'src/a.ts');
+    for (const pattern of ['src/*', './src/*.ts', p.path('src/*')])
+      assert.equal(await glob(pattern), 'src/a.ts');
     assert.match(await glob('*.rs'), /^No files match/);
   });
 
   it('says how many it left out', async () => {
-    const p = await projectWith(Object.fromEntries(Array.from({ length: 230 }, (_, index) => [`f${index}`, ''])));
+    const p = await projectWith(
+      Object.fromEntries(Array.from({ length: 230 }, (_, index) => [`f${index}`, ''])),
+    );
     assert.match((await p.run('glob', { pattern: '*' })).text, /\n\[200 of 230\. Narrow/);
   });
 });

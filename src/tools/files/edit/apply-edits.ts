@@ -1,7 +1,7 @@
 import { usualEnding, withEndings } from '../../../workspace/text/lines.js';
 import { isNotebookPath } from '../../../workspace/unsaved.js';
 import { fitReplacement } from './fit.js';
-import { matchedLines, nearestLines } from './hints.js';
+import { asItLooks, matchedLines, nearestLines, spellOutLookAlikes } from './hints.js';
 import { findMatches } from './matching.js';
 
 export interface Edit {
@@ -54,5 +54,7 @@ function applyEdit(text: string, edit: Edit, failure: (problem: string) => Error
 function adviceAfterMiss(name: string, text: string, oldText: string): string {
   if (isNotebookPath(name)) return 'Use notebook_edit for the cells of a notebook.';
   const nearest = nearestLines(text, oldText);
+  if (asItLooks(text).includes(asItLooks(oldText)))
+    return `The file has characters there that only look the same. Quote a part without them:\n${spellOutLookAlikes(nearest)}`;
   return nearest ? `The nearest lines are:\n${nearest}` : 'Read the file and quote it exactly.';
 }

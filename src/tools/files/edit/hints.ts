@@ -1,4 +1,4 @@
-import { splitLines, withoutEnding } from '../../../workspace/text/lines.js';
+import { splitLines, withEndings, withoutEnding } from '../../../workspace/text/lines.js';
 import type { Match } from './matching.js';
 
 const MAX_SHOWN_LINES = 12;
@@ -33,6 +33,21 @@ export function matchedLines(text: string, matches: Match[]): string {
     return numbered(index, lines[index] ?? '');
   });
   return [...new Set(listed), ...(matches.length > listed.length ? ['…'] : [])].join('\n');
+}
+
+/** Without the differences that no reader sees: kinds of space, invisible marks, and how an accent is stored. */
+export function asItLooks(text: string): string {
+  return withEndings(text, '\n')
+    .normalize('NFC')
+    .replace(/\p{Zs}/gu, ' ')
+    .replace(/\p{Cf}/gu, '');
+}
+
+export function spellOutLookAlikes(text: string): string {
+  return text.replace(
+    /(?! )[\p{Zs}\p{Cf}\u0300-\u036f\u3099\u309a]/gu,
+    (character) => `\\u${character.codePointAt(0)!.toString(16).padStart(4, '0')}`,
+  );
 }
 
 function numbered(index: number, line: string): string {

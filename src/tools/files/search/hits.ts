@@ -48,7 +48,7 @@ export async function findHits(
     ...(/\n|(?<!\\)\\n/.test(pattern) ? ['--multiline'] : []),
   ];
   await ripgrep(host, {
-    args: [...FORMAT, ...syntax, `--regexp=${pattern}`, ...args],
+    args: [...FORMAT, ...syntax, `--regexp=${literal ? pattern : inEitherForm(pattern)}`, ...args],
     input,
     separator: '\n',
     signal,
@@ -66,7 +66,8 @@ export async function findHits(
 export async function findHitsIn(searcher: Searcher, texts: Map<string, string>): Promise<Hit[]> {
   if (texts.size === 0) return [];
   let lineCount = 0;
-  const parts = [...texts].map(([path, text]) => {
+  const parts = [...texts].map(([path, decoded]) => {
+    const text = decoded.replace(/\r(?!\n)/g, '\n');
     const part = { path, linesBefore: lineCount, text: text.endsWith('\n') ? text : `${text}\n` };
     lineCount += part.text.split('\n').length - 1;
     return part;
@@ -75,5 +76,13 @@ export async function findHitsIn(searcher: Searcher, texts: Map<string, string>)
   return hits.flatMap((hit) => {
     const part = parts.findLast(({ linesBefore }) => linesBefore < hit.line);
     return part ? [{ ...hit, path: part.path, line: hit.line - part.linesBefore }] : [];
+  });
+}
+
+/** `é` is one character or two, depending on where it was typed. Escapes and character classes are left alone. */
+function inEitherForm(pattern: string): string {
+  return pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]|(\p{L}\p{M}*)/gsu, (piece, letter?: string) => {
+    const forms = new Set([piece, piece.normalize('NFC'), piece.normalize('NFD')]);
+    return letter && forms.size > 1 ? `(?:${[...forms].join('|')})` : piece;
   });
 }

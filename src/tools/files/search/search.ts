@@ -76,7 +76,7 @@ async function scopesOf(query: Query, context: ToolContext): Promise<Scope[]> {
   });
 }
 
-/** ripgrep reads the disk as UTF-8 or UTF-16. Unsaved text and other encodings are searched again as decoded. */
+/** ripgrep reads the disk as UTF-8 or UTF-16, with lines that end in LF. Other files and unsaved text are searched again. */
 async function searchScope(
   searcher: Searcher,
   scope: Scope,
@@ -88,7 +88,7 @@ async function searchScope(
     MENTIONS_NON_ASCII.test(searcher.pattern) ? filesNotInUtf8(scope, context) : [],
     unsavedIn(scope, context),
   ]);
-  const garbled = shownHits(onDisk).flatMap(({ path, text }) => (text.includes('\uFFFD') ? [path] : []));
+  const garbled = shownHits(onDisk).flatMap(({ path, text }) => (/[\uFFFD\r]/.test(text) ? [path] : []));
   let room = MAX_DECODED_BYTES;
   let leftOut = 0;
   for (const file of new Set([...garbled, ...legacy])) {
