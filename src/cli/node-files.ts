@@ -1,5 +1,5 @@
-import type { Dirent, Stats } from 'node:fs';
-import { lstat, mkdir, readdir, readFile, rmdir, stat, unlink, writeFile } from 'node:fs/promises';
+import { readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
+import { lstat, mkdir, readdir, rmdir, stat, unlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { renamePatiently } from '../workspace/atomic-write.js';
 import type { FileStat, HostFiles } from '../workspace/host.js';
@@ -9,7 +9,8 @@ import { isMissing } from '../workspace/paths.js';
 export function nodeFiles(): HostFiles {
   return {
     stat: statOrNothing,
-    readBytes: (file) => readFile(file),
+    // With no editor to keep responsive, a blocking read beats four trips to the thread pool.
+    readBytes: async (file) => readFileSync(file),
     async readDirectory(folder) {
       const entries = await readdir(folder, { withFileTypes: true });
       return Promise.all(
@@ -30,7 +31,7 @@ export function nodeFiles(): HostFiles {
 
 async function statOrNothing(file: string): Promise<FileStat | undefined> {
   try {
-    const found = await stat(file);
+    const found = statSync(file);
     return { type: typeOf(found), size: found.size, mtimeMs: found.mtimeMs };
   } catch (error) {
     if (isMissing(error)) return undefined;

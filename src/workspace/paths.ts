@@ -1,4 +1,5 @@
-import { readlink, realpath } from 'node:fs/promises';
+import { realpathSync } from 'node:fs';
+import { readlink } from 'node:fs/promises';
 import path from 'node:path';
 import { codeOf } from '../core/errors.js';
 
@@ -38,7 +39,8 @@ export function isMissing(error: unknown): boolean {
 /** Where a write to this path would land: every link is followed, even one whose target does not exist yet. */
 export async function realPath(file: string, linksFollowed = 0): Promise<string> {
   try {
-    return await realpath(file);
+    // Every call is checked through this, and a trip to the thread pool costs far more than the lookup.
+    return realpathSync.native(file);
   } catch (error) {
     if (!isMissing(error) || linksFollowed > MAX_LINKS) throw error;
   }

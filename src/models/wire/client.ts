@@ -15,9 +15,7 @@ type BuiltRequest = Awaited<ReturnType<OpenAI['buildRequest']>>;
 /**
  * The `openai` client, sending through Tiller's HTTP stack and handing back every reply unread. Left to itself it
  * drops the text of many errors, hides how a stream ended, and sends `OPENAI_*` variables to any endpoint.
- *
- * It passes plain objects where the SDK expects `Headers` and `Response`: their first use loads Node's own fetch,
- * which costs 12 MB and tens of milliseconds.
+ * It passes plain objects where the SDK expects `Headers` and `Response`, which are slow to build at every step.
  */
 export class Client extends OpenAI {
   constructor(
