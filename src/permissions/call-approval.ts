@@ -59,7 +59,8 @@ export class CallApproval {
       for (const endpoint of endpoints) this.allowed.add(hostKey(endpoint, isPrivate(endpoint, [])));
       return { sandboxed: false };
     }
-    if (needs.includes('network')) for (const endpoint of endpoints) await this.passHost(endpoint, []);
+    if (needs.includes('network'))
+      for (const endpoint of endpoints) await this.passHost(endpoint, [], touches.detail);
     if (left.length > 0) {
       const paths = (writes.length > 0 ? writes : reads).map(({ names }) => names.at(-1)!);
       const use = { ...touches, needs: left, subjects: shown, facts: { paths, endpoints } };
@@ -190,10 +191,13 @@ export class CallApproval {
     return true;
   }
 
-  private passHost(endpoint: Endpoint, addresses: string[]): Promise<void> {
+  private passHost(endpoint: Endpoint, addresses: string[], detail?: string): Promise<void> {
     const inward = isPrivate(endpoint, addresses);
     return this.once(hostKey(endpoint, inward), () =>
-      this.asker.settle(() => judgeHost(endpoint, inward, this.policy())),
+      this.asker.settle(() => {
+        const judgement = judgeHost(endpoint, inward, this.policy());
+        return 'ask' in judgement ? { ask: { ...judgement.ask, detail } } : judgement;
+      }),
     );
   }
 

@@ -31,9 +31,9 @@ export function ToolCard({ item, steps }: { item: ToolItem; steps: JSX.Element[]
       </div>
       {status === 'running' && progress && (
         <div class="tool-body muted">
-          {progress.message}
+          {translateAgentText(progress.message)}
           {progress.fraction !== undefined && (
-            <progress aria-label={progress.message} value={progress.fraction} />
+            <progress aria-label={translateAgentText(progress.message)} value={progress.fraction} />
           )}
         </div>
       )}

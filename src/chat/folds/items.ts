@@ -38,9 +38,9 @@ export function callItem(
     const options = Array.isArray(args.options) ? args.options.map(String) : [];
     return { ...place, kind: 'question', question: args.question, options, waiting: false };
   }
-  const subject = [...SUBJECTS.map((key) => args[key]), ...Object.values(args)].find(
-    (value) => typeof value === 'string',
-  );
+  const subject = [...SUBJECTS.map((key) => args[key]), ...Object.values(args)]
+    .flat()
+    .find((value) => typeof value === 'string');
   return {
     ...place,
     kind: 'tool',

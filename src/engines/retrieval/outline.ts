@@ -24,7 +24,7 @@ const LATEX_HEADING =
 const LATEX_BLOCK =
   /\\begin\{((?:equation|align|figure|table|verbatim|lstlisting|algorithm|theorem)\*?)\}[^]{0,4000}?\\end\{\1\}/g;
 const MARKDOWN_HEADING = /^ {0,3}(#{1,6})[ \t]+(.+)|^(\S.*)\r?\n(={3,}|-{3,})[ \t]*$/gm;
-const MARKDOWN_BLOCK = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[^]*?^[ \t]*\1|(?<![^])---\r?\n[^]*?^---/gm;
+const MARKDOWN_BLOCK = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[^]*?^[ \t]*\1|(?<![^])---[ \t]*\r?\n[^]*?^---/gm;
 // Unindented, so at the top level, in most languages.
 const DECLARATION =
   /^(?:[a-z]+ ){0,3}(?:function\*?|class|interface|struct|enum|trait|impl|def|fn|func|module|const|type) .*/gm;

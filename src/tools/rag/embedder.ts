@@ -43,7 +43,7 @@ async function agreesToDownload(context: ToolContext): Promise<boolean> {
   const question = {
     message: `Download a model to search by meaning (${MEGABYTES} MB)?`,
     detail: `${LOCAL_MODEL.name} is downloaded once from ${host} and runs on this machine. Without it, Tiller searches by keyword only.`,
-    yes: 'Download',
+    yes: 'Download the model',
     need: 'network',
   } as const;
   state.declined = !(await context.untimed(() => context.host.user.confirm(question, context.signal)));

@@ -19,6 +19,11 @@ describe('chunk', () => {
       );
     });
 
+  it('takes no heading from front matter, with or without trailing spaces', () => {
+    for (const text of ['---\ntitle: A\n---\nText.', '--- \ntitle: A \n--- \nText.'])
+      assert.deepEqual(cut('markdown', text), [{ text, line: 1, endLine: 4 }]);
+  });
+
   it('keeps a comment with its declaration', () => {
     const body = '  work();\n'.repeat(50);
     const [, second] = cut(
