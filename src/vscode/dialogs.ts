@@ -63,7 +63,7 @@ export class Dialogs implements Pick<HostUser, 'approve' | 'confirm'>, vscode.Di
     const translate = agentTextTranslator(vscode.l10n.bundle ?? {});
     const dialog = {
       message: translate(message),
-      detail,
+      detail: detail && translate(detail),
       choices: [{ title: translate(yes) }],
       no: vscode.l10n.t('Cancel'),
     };
