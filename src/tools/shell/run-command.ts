@@ -13,11 +13,7 @@ const FOREGROUND_MS = 120_000;
 /** Long enough to see a server fail on a wrong option or a port in use. */
 const STARTUP_MS = 500;
 
-export async function runCommand(
-  args: ShellArguments,
-  context: ToolContext,
-  foregroundMs = FOREGROUND_MS,
-): Promise<ToolResult> {
+export async function runCommand(args: ShellArguments, context: ToolContext): Promise<ToolResult> {
   const ownTimeout = args.timeout_ms && args.timeout_ms > 0 ? args.timeout_ms : undefined;
   const timeoutMs =
     ownTimeout ?? (args.background ? undefined : context.settings.toolExecution.timeoutMs || undefined);
@@ -27,7 +23,7 @@ export async function runCommand(
     if (timeoutMs) job.stopAfter(timeoutMs);
     job.stopWith(context.run.signal);
     try {
-      await job.wait(args.background ? STARTUP_MS : timeoutMs ? Infinity : foregroundMs, context);
+      await job.wait(args.background ? STARTUP_MS : timeoutMs ? Infinity : FOREGROUND_MS, context);
     } catch (error) {
       await job.stop('Stopped.');
       throw error;

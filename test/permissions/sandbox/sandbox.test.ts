@@ -2,12 +2,11 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { mkdir, mkdtemp, readdir, rm, symlink } from 'node:fs/promises';
 import net, { type AddressInfo } from 'node:net';
-import { aptInstall, findProgram } from '../../../scripts/lib/install.mjs';
 import { WARNINGS } from '../../../src/permissions/question.js';
-import { sandboxProblem } from '../../../src/permissions/sandbox/sandbox.js';
 import { seatbeltProfile } from '../../../src/permissions/sandbox/seatbelt.js';
 import { whenDone } from '../../support/cleanup.js';
 import { projectWith, type Project, type ProjectOptions } from '../../support/project.js';
+import { needsSandbox } from '../../support/sandbox.js';
 
 const sandboxed = (files: Record<string, string> = {}, options: ProjectOptions = {}): Promise<Project> =>
   projectWith(files, { approve: false, ...options, settings: { sandbox: true, ...options.settings } });
@@ -19,14 +18,7 @@ async function succeeds(project: Project, command: string, more = {}): Promise<b
 }
 
 describe('the sandbox', () => {
-  before(async function () {
-    this.timeout(600_000);
-    if (process.platform === 'linux' && !findProgram('bwrap')) await aptInstall(['bubblewrap']);
-    const problem = await sandboxProblem();
-    if (!problem) return;
-    console.log(`No sandbox can start here: ${problem}`);
-    this.skip();
-  });
+  needsSandbox();
 
   it('runs ordinary work unasked, with a temporary folder that lasts', async () => {
     const project = await sandboxed({ 'a.test.cjs': "require('node:test')('a', () => {})" });

@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { mock } from 'node:test';
 import { runProgram } from '../../../src/engines/shell/run-program.js';
 import type { HostTerminal, TerminalProcess } from '../../../src/workspace/host.js';
+import { whenDone } from '../../support/cleanup.js';
 import { eventually } from '../../support/eventually.js';
 import { projectWith, type Project } from '../../support/project.js';
 import { call, scriptedServer } from '../../support/scripted-server.js';
@@ -207,6 +209,22 @@ describe('the processes of a command', () => {
     await project.chat.close();
     await assertAllEnd(pids);
     await server.close();
+  });
+
+  it('move to the background after two minutes', async () => {
+    const project = await projectWith({}, { grants: { permissions: ['execute'] } });
+    const realTimeout = setTimeout;
+    mock.timers.enable({ apis: ['setTimeout'] });
+    whenDone(() => mock.timers.reset());
+    const running = project.run('shell', { command: 'sleep 600' });
+    const stillWaits = (): Promise<unknown> =>
+      Promise.race([running.then(() => false), new Promise((resolve) => realTimeout(resolve, 5, true))]);
+    let waitedMs = 0;
+    for (; await stillWaits(); waitedMs += 10_000) mock.timers.tick(10_000);
+    mock.timers.reset();
+    assert.ok(waitedMs >= 120_000);
+    assert.match((await running).text, /Running in the background with id 1/);
+    assert.equal((await project.run('shell_output', { id: 1 })).data.running, true);
   });
 
   it('end when Tiller itself is killed', async () => {
