@@ -12,7 +12,8 @@ export function hostContract(name: string, open: () => Promise<{ host: Host; fol
   describe(`the contract of a host: ${name}`, () => {
     let host: Host;
     let at: (file: string) => string;
-    const write = (file: string, text: string): Promise<void> => host.files.writeBytes(at(file), Buffer.from(text));
+    const write = (file: string, text: string): Promise<void> =>
+      host.files.writeBytes(at(file), Buffer.from(text));
     const read = (file: string): string => fs.readFileSync(at(file), 'utf8');
 
     beforeEach(async () => {
@@ -25,7 +26,10 @@ export function hostContract(name: string, open: () => Promise<{ host: Host; fol
       const bytes = Buffer.from(Array.from({ length: 256 }, (_, index) => index));
       const file = at('new/深い/a b#%20?.bin');
       await host.files.writeBytes(file, bytes);
-      assert.deepEqual([fs.readFileSync(file), Buffer.from(await host.files.readBytes(file))], [bytes, bytes]);
+      assert.deepEqual(
+        [fs.readFileSync(file), Buffer.from(await host.files.readBytes(file))],
+        [bytes, bytes],
+      );
     });
 
     it('stats through links, and finds nothing where nothing is', async () => {
@@ -33,9 +37,13 @@ export function hostContract(name: string, open: () => Promise<{ host: Host; fol
       fs.symlinkSync('d/a', at('link'));
       fs.symlinkSync('none', at('dangling'));
       const found = await host.files.stat(at('link'));
-      assert.deepEqual([found?.type, found?.size, (await host.files.stat(at('d')))?.type], ['file', 3, 'directory']);
+      assert.deepEqual(
+        [found?.type, found?.size, (await host.files.stat(at('d')))?.type],
+        ['file', 3, 'directory'],
+      );
       assert.ok(Math.abs(found!.mtimeMs - fs.statSync(at('d/a')).mtimeMs) <= 1);
-      for (const file of ['none', 'dangling', 'd/a/below']) assert.equal(await host.files.stat(at(file)), undefined, file);
+      for (const file of ['none', 'dangling', 'd/a/below'])
+        assert.equal(await host.files.stat(at(file)), undefined, file);
     });
 
     it('lists a folder, with the kind of what a link points to', async () => {
@@ -82,19 +90,29 @@ export function hostContract(name: string, open: () => Promise<{ host: Host; fol
       await assert.rejects(host.files.delete(at('none')), { code: 'ENOENT' });
       await assert.rejects(host.files.rename(at('none'), at('other')), { code: 'ENOENT' });
       await assert.rejects(host.files.readBytes(at('d')), { code: 'EISDIR' });
-      if (fs.existsSync('/dev/full')) await assert.rejects(host.files.writeBytes('/dev/full', Buffer.from('a')), { code: 'ENOSPC' });
+      if (fs.existsSync('/dev/full'))
+        await assert.rejects(host.files.writeBytes('/dev/full', Buffer.from('a')), { code: 'ENOSPC' });
     });
 
     it('replaces a file whole and keeps its mode', async () => {
       await write('run.sh', 'old');
       fs.chmodSync(at('run.sh'), 0o710);
-      await replaceFile(host.files, at('run.sh'), { content: Buffer.from('new'), temporaryName: '.temporary' });
-      assert.deepEqual([read('run.sh'), fs.statSync(at('run.sh')).mode & 0o777, fs.readdirSync(at(''))], ['new', 0o710, ['run.sh']]);
+      await replaceFile(host.files, at('run.sh'), {
+        content: Buffer.from('new'),
+        temporaryName: '.temporary',
+      });
+      assert.deepEqual(
+        [read('run.sh'), fs.statSync(at('run.sh')).mode & 0o777, fs.readdirSync(at(''))],
+        ['new', 0o710, ['run.sh']],
+      );
     });
 
     it('has no unsaved text, and no encoding, for a file that nobody opened', async () => {
       await write('a', 'a');
-      assert.deepEqual([host.files.unsaved().has(at('a')), host.files.configuredEncoding(at('a'))], [false, undefined]);
+      assert.deepEqual(
+        [host.files.unsaved().has(at('a')), host.files.configuredEncoding(at('a'))],
+        [false, undefined],
+      );
       assert.deepEqual([await host.files.saveEdited(at('a'), 'a', 'b'), read('a')], [false, 'a']);
     });
 
@@ -102,7 +120,10 @@ export function hostContract(name: string, open: () => Promise<{ host: Host; fol
       await Promise.all([write('.gitignore', 'ignored'), write('ignored', ''), write('a', 'ab')]);
       const listed = await createFiles(host, [at('')]).list({ signal: new AbortController().signal });
       assert.deepEqual(listed, [at('.gitignore'), at('a')]);
-      assert.equal(String(execFileSync(await host.ripgrepPath(), ['--engine=auto', '-o', '(?<=a)b', at('a')])), 'b\n');
+      assert.equal(
+        String(execFileSync(await host.ripgrepPath(), ['--engine=auto', '-o', '(?<=a)b', at('a')])),
+        'b\n',
+      );
     });
 
     it('names its folders and its settings, and gives commands a PATH', async () => {
@@ -114,9 +135,15 @@ export function hostContract(name: string, open: () => Promise<{ host: Host; fol
 
     it('asks nothing once the signal has aborted', async () => {
       const signal = AbortSignal.abort(new Error('Stopped'));
-      await assert.rejects(async () => host.user.confirm({ message: 'Sure?', yes: 'Yes' }, signal), /Stopped/);
+      await assert.rejects(
+        async () => host.user.confirm({ message: 'Sure?', yes: 'Yes' }, signal),
+        /Stopped/,
+      );
       await assert.rejects(async () => host.user.review({ id: 'review', files: [] }, signal), /Stopped/);
-      await assert.rejects(async () => host.user.approve({ tool: 'shell', need: 'execute', subjects: [], offers: [] }, signal), /Stopped/);
+      await assert.rejects(
+        async () => host.user.approve({ tool: 'shell', need: 'execute', subjects: [], offers: [] }, signal),
+        /Stopped/,
+      );
     });
   });
 }

@@ -37,7 +37,11 @@ export function scratchFolder(): string {
 }
 
 export function edit(file: string, oldText: string, newText: string): Change {
-  return { kind: 'text', path: file, apply: (text) => applyEdits(file, text, [{ old_text: oldText, new_text: newText }]) };
+  return {
+    kind: 'text',
+    path: file,
+    apply: (text) => applyEdits(file, text, [{ old_text: oldText, new_text: newText }]),
+  };
 }
 
 export class Workspace {
@@ -63,7 +67,14 @@ export class Workspace {
       confirm: async ({ detail = '' }) => this.questions.push(detail) > 0 && (options.discards ?? false),
     };
     const home = path.join(folder, 'home');
-    this.host = { home, files: nodeFiles(), user, log() {}, ripgrepPath: async () => rgPath, ...options.host } as Host;
+    this.host = {
+      home,
+      files: nodeFiles(),
+      user,
+      log() {},
+      ripgrepPath: async () => rgPath,
+      ...options.host,
+    } as Host;
     this.files = createFiles(this.host, [this.root]);
     this.reopen();
     this.checkpoints.beginTurn('first');
@@ -73,7 +84,13 @@ export class Workspace {
   reopen(chat = 'chat'): void {
     const { host, files, options } = this;
     const folder = path.join(host.home, chat);
-    this.checkpoints = new Checkpoints({ host, files, folder, workspaceFolder: path.join(host.home, 'shared'), quota: options.quota });
+    this.checkpoints = new Checkpoints({
+      host,
+      files,
+      folder,
+      workspaceFolder: path.join(host.home, 'shared'),
+      quota: options.quota,
+    });
     const { approveChange = async () => ({ verdict: options.review ? 'review' : 'write' }) } = options;
     this.door = new Door({
       host,
@@ -88,7 +105,15 @@ export class Workspace {
   call(parts: Partial<CallContext> = {}): CallContext {
     const done = async (): Promise<void> => {};
     const untimed = <T>(wait: () => Promise<T>): Promise<T> => wait();
-    return { run: {}, signal: this.stop.signal, group: {}, gather: done, beginEffect: done, untimed, ...parts } as CallContext;
+    return {
+      run: {},
+      signal: this.stop.signal,
+      group: {},
+      gather: done,
+      beginEffect: done,
+      untimed,
+      ...parts,
+    } as CallContext;
   }
 
   propose(...changes: Change[]): Promise<ChangeOutcome> {
@@ -99,14 +124,20 @@ export class Workspace {
   async reply(...changes: Change[]): Promise<ChangeOutcome[]> {
     const outcomes: ChangeOutcome[] = [];
     const calls = changes.map((_, index) => ({ id: String(index), name: 'change' }));
-    await runBatch(calls as never, () => ({ schedule: 'gathered' }) as Tool, async ({ id }, neighbours) => {
-      outcomes[Number(id)] = await this.door.forCall(this.call(neighbours)).propose([changes[Number(id)]!]);
-    });
+    await runBatch(
+      calls as never,
+      () => ({ schedule: 'gathered' }) as Tool,
+      async ({ id }, neighbours) => {
+        outcomes[Number(id)] = await this.door.forCall(this.call(neighbours)).propose([changes[Number(id)]!]);
+      },
+    );
     return outcomes;
   }
 
   async command(line: string): Promise<void> {
-    await this.door.forCall(this.call()).track(async () => execFileSync('sh', ['-c', line], { cwd: this.root }));
+    await this.door
+      .forCall(this.call())
+      .track(async () => execFileSync('sh', ['-c', line], { cwd: this.root }));
   }
 
   path(file: string): string {
@@ -140,7 +171,8 @@ export function treeOf(folder: string, prefix = ''): Record<string, string> {
     const file = path.join(folder, name);
     const stats = fs.lstatSync(file);
     if (stats.isSymbolicLink()) tree[prefix + name] = `link to ${fs.readlinkSync(file)}`;
-    else if (stats.isDirectory()) Object.assign(tree, { [prefix + name]: 'folder' }, treeOf(file, `${prefix}${name}/`));
+    else if (stats.isDirectory())
+      Object.assign(tree, { [prefix + name]: 'folder' }, treeOf(file, `${prefix}${name}/`));
     else tree[prefix + name] = `${(stats.mode & 0o777).toString(8)} ${fs.readFileSync(file, 'latin1')}`;
   }
   return tree;

@@ -9,9 +9,15 @@ import type { Change } from '../../src/workspace/types.js';
 import { edit, NEVER, Workspace } from '../support/workspace.js';
 
 const FIXTURES = path.join(import.meta.dirname, '../fixtures/formats');
-const undo = (w: Workspace, ...turns: string[]) => w.checkpoints.restore(turns.length ? turns : ['first'], NEVER);
+const undo = (w: Workspace, ...turns: string[]) =>
+  w.checkpoints.restore(turns.length ? turns : ['first'], NEVER);
 const sizeOf = (folder: string): number =>
-  fs.readdirSync(folder, { recursive: true, withFileTypes: true }).reduce((sum, entry) => sum + (entry.isFile() ? fs.statSync(path.join(entry.parentPath, entry.name)).size : 0), 0);
+  fs
+    .readdirSync(folder, { recursive: true, withFileTypes: true })
+    .reduce(
+      (sum, entry) => sum + (entry.isFile() ? fs.statSync(path.join(entry.parentPath, entry.name)).size : 0),
+      0,
+    );
 
 /** Starts a command and abandons it, as a kill would. */
 async function abandonedCommand(w: Workspace, work: () => void): Promise<void> {
@@ -30,29 +36,48 @@ describe('checkpoints', () => {
   it('undoes any mix of edits and commands, turn by turn and in a later process, and undoes the undo', async () => {
     const name = fc.constantFrom('a', 'b', 'd', 'd/a', 'd/e/b', 'n/m/x');
     const step = fc.oneof(
-      fc.tuple(name, fc.string()).map(([path, text]): Change => ({ kind: 'text', path, apply: (old = '') => old + text })),
+      fc
+        .tuple(name, fc.string())
+        .map(([path, text]): Change => ({ kind: 'text', path, apply: (old = '') => old + text })),
       name.map((path): Change => ({ kind: 'delete', path })),
       fc.tuple(name, name).map(([path, to]): Change => ({ kind: 'move', path, to })),
-      fc.tuple(fc.constantFrom('echo x >> $1', 'rm -rf $1', 'mv $1 $2', 'cp -R $1 $2', 'mkdir -p $1', 'test -f $1 && chmod 700 $1', 'rm -rf $1; ln -s "$PWD/target" $1', 'rm -rf $1; echo y > $1'), name, name)
+      fc
+        .tuple(
+          fc.constantFrom(
+            'echo x >> $1',
+            'rm -rf $1',
+            'mv $1 $2',
+            'cp -R $1 $2',
+            'mkdir -p $1',
+            'test -f $1 && chmod 700 $1',
+            'rm -rf $1; ln -s "$PWD/target" $1',
+            'rm -rf $1; echo y > $1',
+          ),
+          name,
+          name,
+        )
         .map(([line, first, second]) => `set -- ${first} ${second}; (${line}) 2>&1; true`),
     );
-    const property = fc.asyncProperty(fc.array(fc.array(step, { minLength: 1, maxLength: 4 }), { minLength: 1, maxLength: 3 }), async (turns) => {
-      const w = new Workspace({ a: 'a', b: Buffer.from([0, 1, 2]), 'd/a': 'da', 'd/e/b': 'deb' });
-      const trees = [];
-      for (const [index, steps] of turns.entries()) {
-        trees.push(w.tree());
-        w.checkpoints.beginTurn(`t${index}`);
-        for (const each of steps) await (typeof each === 'string' ? w.command(each) : w.propose(each));
-      }
-      const final = w.tree();
-      for (const [index, tree] of trees.entries()) {
-        w.reopen();
-        const { id, missed } = await undo(w, ...turns.map((_, turn) => `t${turn}`).slice(index));
-        assert.deepEqual([w.tree(), missed], [tree, []]);
-        await w.checkpoints.undoRestore(id, NEVER);
-        assert.deepEqual(w.tree(), final);
-      }
-    });
+    const property = fc.asyncProperty(
+      fc.array(fc.array(step, { minLength: 1, maxLength: 4 }), { minLength: 1, maxLength: 3 }),
+      async (turns) => {
+        const w = new Workspace({ a: 'a', b: Buffer.from([0, 1, 2]), 'd/a': 'da', 'd/e/b': 'deb' });
+        const trees = [];
+        for (const [index, steps] of turns.entries()) {
+          trees.push(w.tree());
+          w.checkpoints.beginTurn(`t${index}`);
+          for (const each of steps) await (typeof each === 'string' ? w.command(each) : w.propose(each));
+        }
+        const final = w.tree();
+        for (const [index, tree] of trees.entries()) {
+          w.reopen();
+          const { id, missed } = await undo(w, ...turns.map((_, turn) => `t${turn}`).slice(index));
+          assert.deepEqual([w.tree(), missed], [tree, []]);
+          await w.checkpoints.undoRestore(id, NEVER);
+          assert.deepEqual(w.tree(), final);
+        }
+      },
+    );
     await fc.assert(property, { seed: 4, numRuns: Number(process.env.TILLER_PROPERTY_RUNS ?? 40) });
   });
 
@@ -64,7 +89,10 @@ describe('checkpoints', () => {
     w.reopen();
     assert.deepEqual(await w.checkpoints.changedFiles(), [w.path('a'), w.path('c')]);
     assert.deepEqual(await w.checkpoints.changedFiles(['first']), [w.path('a')]);
-    assert.deepEqual([await w.checkpoints.originalText('a'), await w.checkpoints.originalText('c')], ['one', '']);
+    assert.deepEqual(
+      [await w.checkpoints.originalText('a'), await w.checkpoints.originalText('c')],
+      ['one', ''],
+    );
     await w.checkpoints.revertFile(w.path('a'), NEVER);
     assert.deepEqual([w.text('a'), await w.checkpoints.changedFiles()], ['one', [w.path('c')]]);
   });
@@ -102,14 +130,30 @@ describe('checkpoints', () => {
   });
 
   it('leaves .git and ignored files alone, and names an ignored file that is gone', async () => {
-    const w = new Workspace({ '.gitignore': 'out/\n*.log\n', '.git/HEAD': 'a', 'lib/.git/HEAD': 'a', 'lib/.gitignore': '!keep.log', 'lib/keep.log': 'a', 'out/x': 'a', 'a.log': 'a' });
+    const w = new Workspace({
+      '.gitignore': 'out/\n*.log\n',
+      '.git/HEAD': 'a',
+      'lib/.git/HEAD': 'a',
+      'lib/.gitignore': '!keep.log',
+      'lib/keep.log': 'a',
+      'out/x': 'a',
+      'a.log': 'a',
+    });
     await w.command('for f in .git/HEAD lib/.git/HEAD out/x lib/keep.log; do printf b > $f; done; rm a.log');
     assert.deepEqual((await undo(w)).missed, ['a.log (ignored files are not kept)']);
-    assert.deepEqual(['.git/HEAD', 'lib/.git/HEAD', 'out/x', 'lib/keep.log'].map((file) => w.text(file)), ['b', 'b', 'b', 'a']);
+    assert.deepEqual(
+      ['.git/HEAD', 'lib/.git/HEAD', 'out/x', 'lib/keep.log'].map((file) => w.text(file)),
+      ['b', 'b', 'b', 'a'],
+    );
   });
 
   it('is not misled by a command that changes what is ignored', async () => {
-    const w = new Workspace({ '.gitignore': 'private/\nnotes\n', 'private/deep/a': 'a', notes: 'n', 'src/a': 'a' });
+    const w = new Workspace({
+      '.gitignore': 'private/\nnotes\n',
+      'private/deep/a': 'a',
+      notes: 'n',
+      'src/a': 'a',
+    });
     const before = w.tree();
     await w.command('echo src > .gitignore; echo b > src/a');
     await undo(w);
@@ -164,10 +208,14 @@ describe('checkpoints', () => {
     const w = new Workspace({ a: 'a' });
     await abandonedCommand(w, () => {});
     fs.cpSync(path.join(w.host.home, 'chat'), path.join(w.host.home, 'killed'), { recursive: true });
-    for (const name of fs.readdirSync(path.join(w.host.home, 'killed'))) fs.utimesSync(path.join(w.host.home, 'killed', name), 1000, 1000);
+    for (const name of fs.readdirSync(path.join(w.host.home, 'killed')))
+      fs.utimesSync(path.join(w.host.home, 'killed', name), 1000, 1000);
     w.write({ a: 'mine' });
     w.reopen('killed');
-    assert.deepEqual([(await undo(w)).missed, w.text('a')], [['a (it changed after Tiller was interrupted)'], 'mine']);
+    assert.deepEqual(
+      [(await undo(w)).missed, w.text('a')],
+      [['a (it changed after Tiller was interrupted)'], 'mine'],
+    );
   });
 
   it('goes on after a torn last line, and never restores from a damaged copy', async () => {
@@ -191,7 +239,9 @@ describe('checkpoints', () => {
     fs.writeFileSync(history, fs.readFileSync(history, 'utf8').replaceAll('/project', w.root));
     await undo(w);
     assert.deepEqual(w.tree(), { 'a.txt': '644 old\n' });
-    const snapshot = parseSnapshot(fs.readFileSync(path.join(w.host.home, 'shared/mirror/snapshot.jsonl'), 'utf8'));
+    const snapshot = parseSnapshot(
+      fs.readFileSync(path.join(w.host.home, 'shared/mirror/snapshot.jsonl'), 'utf8'),
+    );
     assert.deepEqual([...snapshot!.keys()], ['/project', '/project/made']);
   });
 });

@@ -25,22 +25,53 @@ describe('the door', () => {
       { a: 'one two', b: 'three' },
       {
         review(request) {
-          seen.push(request.files.map(({ path, before, after }) => [path, before, after]), w.text('a'), w.text('b'));
+          seen.push(
+            request.files.map(({ path, before, after }) => [path, before, after]),
+            w.text('a'),
+            w.text('b'),
+          );
           return acceptAll(request);
         },
       },
     );
-    const outcomes = await w.reply(edit('a', 'one', '1'), edit('b', 'three', '3'), edit('a', 'nothing', ''), edit('a', '1 two', '1 2'));
-    assert.deepEqual(seen, [[[w.path('a'), 'one two', '1 2'], [w.path('b'), 'three', '3']], 'one two', 'three']);
-    assert.deepEqual(outcomes.map(({ ok }) => ok), [true, true, false, true]);
+    const outcomes = await w.reply(
+      edit('a', 'one', '1'),
+      edit('b', 'three', '3'),
+      edit('a', 'nothing', ''),
+      edit('a', '1 two', '1 2'),
+    );
+    assert.deepEqual(seen, [
+      [
+        [w.path('a'), 'one two', '1 2'],
+        [w.path('b'), 'three', '3'],
+      ],
+      'one two',
+      'three',
+    ]);
+    assert.deepEqual(
+      outcomes.map(({ ok }) => ok),
+      [true, true, false, true],
+    );
     assert.deepEqual([w.text('a'), w.text('b')], ['1 2', '3']);
-    assert.deepEqual(w.events.map(({ files }) => files.map(({ status }) => status)), [['pending', 'pending'], ['accepted', 'accepted']]);
+    assert.deepEqual(
+      w.events.map(({ files }) => files.map(({ status }) => status)),
+      [
+        ['pending', 'pending'],
+        ['accepted', 'accepted'],
+      ],
+    );
   });
 
   it('writes the accepted file, and tells the model why the other was rejected', async () => {
-    const w = new Workspace({ a: 'a', b: 'b' }, { review: () => [{ accepted: true }, { accepted: false, reason: 'keep b' }] });
+    const w = new Workspace(
+      { a: 'a', b: 'b' },
+      { review: () => [{ accepted: true }, { accepted: false, reason: 'keep b' }] },
+    );
     const [, second] = await w.reply(edit('a', 'a', 'A'), edit('b', 'b', 'B'));
-    assert.deepEqual([w.text('a'), w.text('b'), second!.ok, w.events[1]!.reason], ['A', 'b', false, 'keep b']);
+    assert.deepEqual(
+      [w.text('a'), w.text('b'), second!.ok, w.events[1]!.reason],
+      ['A', 'b', false, 'keep b'],
+    );
     assert.match(second!.text, /rejected.*keep b/);
   });
 
@@ -84,7 +115,10 @@ describe('the door', () => {
   it("makes none of a call's changes if one is denied, and does not quote the denied file", async () => {
     const w = new Workspace(
       { a: 'a', b: 'private words' },
-      { approveChange: async ({ path }) => (path.endsWith('b') ? { verdict: 'deny', reason: 'Denied.' } : { verdict: 'write' }) },
+      {
+        approveChange: async ({ path }) =>
+          path.endsWith('b') ? { verdict: 'deny', reason: 'Denied.' } : { verdict: 'write' },
+      },
     );
     assert.equal((await w.propose(edit('a', 'a', 'A'), edit('b', 'private word!', ''))).text, 'Denied.');
     assert.equal(w.text('a'), 'a');
@@ -114,7 +148,10 @@ describe('the door', () => {
       { kind: 'delete', path: 'c' },
       edit('c', '', 'again'),
     );
-    assert.deepEqual(outcomes.filter(({ ok }) => !ok), []);
+    assert.deepEqual(
+      outcomes.filter(({ ok }) => !ok),
+      [],
+    );
     assert.deepEqual(w.tree(), { b: '644 new', c: '644 again', d: 'folder', made: '644 made' });
   });
 
@@ -150,21 +187,38 @@ describe('the door', () => {
       const changes = w.door.forCall(w.call());
       const staged = await changes.stagingPath('.bin');
       fs.writeFileSync(staged, content, { mode: 0o600 });
-      const { ok } = await changes.propose([{ kind: 'staged', path: 'a.bin', staged, summary: content, basedOn }]);
-      assert.deepEqual([ok, w.tree(), fs.existsSync(staged)], [content === 'first', { 'a.bin': '644 first' }, false]);
+      const { ok } = await changes.propose([
+        { kind: 'staged', path: 'a.bin', staged, summary: content, basedOn },
+      ]);
+      assert.deepEqual(
+        [ok, w.tree(), fs.existsSync(staged)],
+        [content === 'first', { 'a.bin': '644 first' }, false],
+      );
     }
   });
 
   it('reports errors once, after the batch, and only the new ones', async () => {
     const checks: string[][] = [];
-    const problem = (message: string, line: number): Problem => ({ path: w.path('a'), line, column: 1, severity: 'error', message });
+    const problem = (message: string, line: number): Problem => ({
+      path: w.path('a'),
+      line,
+      column: 1,
+      severity: 'error',
+      message,
+    });
     const diagnostics = {
       current: () => [problem('old trouble', 1)],
-      check: async (paths: string[]) => (checks.push(paths), { problems: [problem('old trouble', 2), problem('new trouble', 3)], unchecked: [] }),
+      check: async (paths: string[]) => (
+        checks.push(paths),
+        { problems: [problem('old trouble', 2), problem('new trouble', 3)], unchecked: [] }
+      ),
     };
     const w: Workspace = new Workspace({ a: 'a', b: 'b' }, { host: { diagnostics } });
     const outcomes = await w.reply(edit('a', 'a', 'A'), edit('b', 'b', 'B'));
     assert.deepEqual(checks, [[w.path('a'), w.path('b')]]);
-    assert.deepEqual(outcomes.map(({ text }) => text), ['Edited a (+1 -1).', 'Edited b (+1 -1).\nNew errors:\na:3: new trouble']);
+    assert.deepEqual(
+      outcomes.map(({ text }) => text),
+      ['Edited a (+1 -1).', 'Edited b (+1 -1).\nNew errors:\na:3: new trouble'],
+    );
   });
 });

@@ -16,23 +16,37 @@ const WORDS = {
   'windows-1252': ['café', 'Größe', '“quoted”', 'año'],
 };
 const bytes = (hex: string): Buffer => Buffer.from(hex.replaceAll(' ', ''), 'hex');
-const configured = (name: string) => ({ host: { files: { ...nodeFiles(), configuredEncoding: () => name } } });
+const configured = (name: string) => ({
+  host: { files: { ...nodeFiles(), configuredEncoding: () => name } },
+});
 
 describe('encodings', () => {
   for (const [name, words] of Object.entries(WORDS)) {
     it(`changes only an edit's own bytes in ${name}, and undo gives back the rest`, async () => {
-      const line = fc.array(fc.constantFrom(...words, 'x = 1', '\t', ''), { maxLength: 4 }).map((parts) => parts.join(' '));
-      const lines = fc.array(fc.tuple(line, fc.constantFrom('\n', '\r\n')), { maxLength: 6 }).map((all) => all.flat().join(''));
-      const property = fc.asyncProperty(lines, lines, line, fc.boolean(), fc.constantFrom(...words), async (head, tail, last, marked, word) => {
-        const bom = name.startsWith('utf-16') || (name === 'utf-8' && marked) ? '\uFEFF' : '';
-        const file = (middle: string): Buffer => iconv.encode(`${bom}# ${words.join(' ')}\n${head}a ${middle} b\r\n${tail}${last}`, name);
-        const w = new Workspace({ 'a.txt': file('TARGET') });
-        const outcome = await w.propose(edit('a.txt', 'TARGET', word));
-        assert.ok(outcome.ok, outcome.text);
-        assert.deepEqual(w.bytes('a.txt'), file(word));
-        await w.checkpoints.restore(['first'], NEVER);
-        assert.deepEqual(w.bytes('a.txt'), file('TARGET'));
-      });
+      const line = fc
+        .array(fc.constantFrom(...words, 'x = 1', '\t', ''), { maxLength: 4 })
+        .map((parts) => parts.join(' '));
+      const lines = fc
+        .array(fc.tuple(line, fc.constantFrom('\n', '\r\n')), { maxLength: 6 })
+        .map((all) => all.flat().join(''));
+      const property = fc.asyncProperty(
+        lines,
+        lines,
+        line,
+        fc.boolean(),
+        fc.constantFrom(...words),
+        async (head, tail, last, marked, word) => {
+          const bom = name.startsWith('utf-16') || (name === 'utf-8' && marked) ? '\uFEFF' : '';
+          const file = (middle: string): Buffer =>
+            iconv.encode(`${bom}# ${words.join(' ')}\n${head}a ${middle} b\r\n${tail}${last}`, name);
+          const w = new Workspace({ 'a.txt': file('TARGET') });
+          const outcome = await w.propose(edit('a.txt', 'TARGET', word));
+          assert.ok(outcome.ok, outcome.text);
+          assert.deepEqual(w.bytes('a.txt'), file(word));
+          await w.checkpoints.restore(['first'], NEVER);
+          assert.deepEqual(w.bytes('a.txt'), file('TARGET'));
+        },
+      );
       await fc.assert(property, { seed: 1, numRuns: 25 });
     });
   }
@@ -41,7 +55,8 @@ describe('encodings', () => {
     const junk = fc.uint8Array({ min: 1, maxLength: 24 });
     let edited = 0;
     const property = fc.asyncProperty(junk, junk, async (head, tail) => {
-      const file = (middle: string): Buffer => Buffer.concat([Buffer.from('#'), head, Buffer.from(`\n${middle}\n`), tail]);
+      const file = (middle: string): Buffer =>
+        Buffer.concat([Buffer.from('#'), head, Buffer.from(`\n${middle}\n`), tail]);
       const w = new Workspace({ a: file('TARGET') });
       const { ok } = await w.propose(edit('a', 'TARGET', 'done'));
       assert.deepEqual(w.bytes('a'), file(ok ? 'done' : 'TARGET'));
@@ -69,9 +84,20 @@ describe('encodings', () => {
   });
 
   it('follows the configured encoding for legacy, plain ASCII and new files, but not for UTF-8', async () => {
-    const w = new Workspace({ old: iconv.encode('привет a', 'cp866'), ascii: 'a', modern: 'é a' }, configured('cp866'));
-    await w.propose(edit('old', 'привет', 'мир'), edit('ascii', 'a', 'мир'), edit('new', '', 'мир'), edit('modern', 'a', 'мир'));
-    assert.deepEqual(['old', 'ascii', 'new'].map((file) => iconv.decode(w.bytes(file), 'cp866')), ['мир a', 'мир', 'мир']);
+    const w = new Workspace(
+      { old: iconv.encode('привет a', 'cp866'), ascii: 'a', modern: 'é a' },
+      configured('cp866'),
+    );
+    await w.propose(
+      edit('old', 'привет', 'мир'),
+      edit('ascii', 'a', 'мир'),
+      edit('new', '', 'мир'),
+      edit('modern', 'a', 'мир'),
+    );
+    assert.deepEqual(
+      ['old', 'ascii', 'new'].map((file) => iconv.decode(w.bytes(file), 'cp866')),
+      ['мир a', 'мир', 'мир'],
+    );
     assert.equal(w.text('modern'), 'é мир');
   });
 
@@ -89,14 +115,17 @@ describe('encodings', () => {
   });
 
   it('treats UTF-8 with a stray byte as UTF-8', async () => {
-    const file = (word: string): Buffer => Buffer.concat([Buffer.from(`中文注释在这里\n${word}\n`), bytes('ff 0a')]);
+    const file = (word: string): Buffer =>
+      Buffer.concat([Buffer.from(`中文注释在这里\n${word}\n`), bytes('ff 0a')]);
     const w = new Workspace({ a: file('旧') });
     await w.propose(edit('a', '旧', '新'));
     assert.deepEqual(w.bytes('a'), file('新'));
   });
 
   it('shows diffs that turn the old text into the new', () => {
-    const text = fc.array(fc.constantFrom('a\n', 'b\n', 'c\n', 'd\n'), { maxLength: 30, size: 'max' }).map((lines) => lines.join(''));
+    const text = fc
+      .array(fc.constantFrom('a\n', 'b\n', 'c\n', 'd\n'), { maxLength: 30, size: 'max' })
+      .map((lines) => lines.join(''));
     const property = fc.property(text, text, (before, after) => {
       assert.equal(applyPatch(before, `--- a\n+++ a\n${diffText(before, after).diff}`), after);
     });

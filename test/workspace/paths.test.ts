@@ -45,7 +45,8 @@ describe('paths', () => {
 
   it('takes Windows paths in the ways that models write them', () => {
     const { display } = rootNames(['c:\\Work\\App'], 'win32');
-    for (const file of ['src\\A.ts', 'C:/work/app/src/A.ts', '/c:/Work/App/src/A.ts']) assert.equal(display(file), 'src/A.ts');
+    for (const file of ['src\\A.ts', 'C:/work/app/src/A.ts', '/c:/Work/App/src/A.ts'])
+      assert.equal(display(file), 'src/A.ts');
     assert.equal(display('D:\\x'), 'D:\\x');
   });
 
@@ -54,8 +55,25 @@ describe('paths', () => {
   });
 
   it('knows secrets from their look-alikes', () => {
-    const secret = ['.env', 'a/.ENV.local', 'prod.env', 'tls/server.key', '/h/.ssh/config', 'id_ed25519', 'C:\\p\\.env::$DATA', '.env.'];
-    const plain = ['.env.example', 'env.ts', 'id_rsa.pub', 'keyboard.ts', 'secrets.ts', 'src/aws/index.ts', '.environment'];
+    const secret = [
+      '.env',
+      'a/.ENV.local',
+      'prod.env',
+      'tls/server.key',
+      '/h/.ssh/config',
+      'id_ed25519',
+      'C:\\p\\.env::$DATA',
+      '.env.',
+    ];
+    const plain = [
+      '.env.example',
+      'env.ts',
+      'id_rsa.pub',
+      'keyboard.ts',
+      'secrets.ts',
+      'src/aws/index.ts',
+      '.environment',
+    ];
     assert.deepEqual([...secret, ...plain].filter(isSecretPath), secret);
   });
 });
