@@ -73,6 +73,11 @@ export function modelError({ body, status: given, headers, message }: Refusal, m
   });
 }
 
+/** What the server said, for a caller that is itself the next step. */
+export function withoutNextStep({ message, kind }: ModelError): string {
+  return message.replace(` ${NEXT_STEP[kind]}`, '');
+}
+
 function kindOf(status: number | undefined, body: string): ModelErrorKind {
   if (status === 402 || QUOTA.test(body)) return 'quota';
   // Before overflow, since rate limits speak of tokens too.

@@ -60,18 +60,12 @@ async function offerInstall(host: Host): Promise<void> {
 }
 
 function downloadWithProgress(model: LocalModel, host: Host): Promise<string> {
-  let shown = 0;
-  return withProgress(t('Downloading {0}', model.name), (signal, progress) =>
+  return withProgress(t('Downloading {0}', model.name), (signal, report) =>
     downloadWeights(model, host, {
       signal,
       onProgress({ received, total = model.gigabytes * 1e9 }) {
         const percent = Math.floor((received / total) * 1000) / 10;
-        if (percent === shown) return;
-        progress.report({
-          increment: percent - shown,
-          message: t('{0} of {1}', formatSize(received), formatSize(total)),
-        });
-        shown = percent;
+        report(percent, t('{0} of {1}', formatSize(received), formatSize(total)));
       },
     }),
   );

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { ModelError } from '../../core/model.js';
 import { createModel } from '../../models/create-model.js';
+import { withoutNextStep } from '../../models/errors.js';
 import type { Preset } from '../../models/presets.js';
 import { openCatalog, parseAddress, type ListedModel } from '../../models/setup/catalog.js';
 import { createOllamaAlias, inspectLoaded, SMALL_WINDOW } from '../../models/setup/loaded-model.js';
@@ -56,7 +57,8 @@ export async function setUpServer(
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       if (error.status === 401 || (error.kind === 'auth' && !(listed && server.key))) {
-        server = await askKey(server, keyPage, server.key ? error.message : undefined);
+        const problem = `${withoutNextStep(error)} ${t('Paste the key again.')}`;
+        server = await askKey(server, keyPage, server.key && problem);
       } else if (listed && error.kind !== 'unreachable') {
         listed = undefined;
         void vscode.window.showErrorMessage(error.message);
