@@ -11,7 +11,7 @@ import type { ModelHost } from '../../src/models/remote-model.js';
 import type { ModelProfile } from '../../src/workspace/settings.js';
 import { whenDone } from '../support/cleanup.js';
 import { fileServer } from '../support/file-server.js';
-import { isRunning, llamaServerFolder, processIn } from '../support/llama-server.js';
+import { isRunning, llamaServerFolder, packageManagerFolder, processIn } from '../support/llama-server.js';
 import { modelHost, NEVER, rejection, user } from '../support/model.js';
 import { standIn } from '../support/stand-in.js';
 import { setVariables } from '../support/variables.js';
@@ -96,9 +96,8 @@ describe('a local model', () => {
 });
 
 describe('installing llama.cpp', () => {
-  let programs: string;
   beforeEach(async () => {
-    programs = scratchFolder();
+    const programs = scratchFolder();
     for (const name of ['tar', 'gzip', 'mkdir', 'cp'])
       await symlink(findProgram(name)!, path.join(programs, name));
     setVariables({ PATH: programs });
@@ -131,8 +130,7 @@ describe('installing llama.cpp', () => {
   });
 
   it('uses a package manager that is there', async () => {
-    const script = `#!/bin/sh\nwhile [ "$1" != -p ]; do shift; done\nmkdir -p "$2" && cp -r '${llamaServerFolder()}' "$2/bin"\n`;
-    await writeFile(path.join(programs, 'micromamba'), script, { mode: 0o755 });
+    setVariables({ PATH: packageManagerFolder() });
     const host = newHost();
     const { source, install } = llamaInstaller(host, await releases());
     await install(NEVER);

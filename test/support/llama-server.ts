@@ -32,6 +32,19 @@ export function llamaServerFolder(): string {
   return folder;
 }
 
+/** A folder, for PATH, with a micromamba in it that installs that stand-in. */
+export function packageManagerFolder(): string {
+  const folder = scratchFolder();
+  const script = [
+    '#!/bin/sh',
+    `PATH='${process.env.PATH}'`,
+    'while [ "$1" != -p ]; do shift; done',
+    `mkdir -p "$2" && cp -r '${llamaServerFolder()}' "$2/bin"`,
+  ];
+  writeFileSync(path.join(folder, 'micromamba'), script.join('\n'), { mode: 0o755 });
+  return folder;
+}
+
 /** The process that gave this answer. */
 export function processIn(answer: string): number {
   return Number(/Process (\d+)/.exec(answer)![1]);
