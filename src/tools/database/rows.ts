@@ -1,4 +1,5 @@
 import type { ToolResult } from '../../core/tool.js';
+import { saveRows } from '../../engines/data/handles.js';
 import { MAX_RESULT_MB, MAX_ROWS, type Outcome } from '../../engines/database/job.js';
 import { counted, tableResult } from '../../engines/table-result.js';
 import type { ToolContext } from '../define.js';
@@ -12,7 +13,7 @@ export async function rowsResult(
   sql: string,
   notes: string[] = [],
 ): Promise<ToolResult> {
-  const handle = undefined;
+  const handle = await saveRows(storage.chat, { columns, rows, cut });
   const limit = `The result was cut: the limit is ${counted(MAX_ROWS, 'row')} or ${MAX_RESULT_MB} MB. Filter or aggregate in the SQL.`;
   return tableResult({
     columns,

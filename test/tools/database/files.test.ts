@@ -138,6 +138,26 @@ describe('a DuckDB file', () => {
     exact: true,
   });
 
+  it('hands a result to the data tools, with every row and digit', async () => {
+    const { project, connection } = await duckDbShop();
+    const handleOf = async (sql: string): Promise<string> =>
+      (await project.run('db_query', { connection, sql })).data.handle;
+    const query = async (sql: string, t: string) =>
+      (await project.run('data_sql', { sql, tables: { t } })).data.rows;
+    assert.deepEqual(
+      await query('SELECT sum(n) FROM t', await handleOf('SELECT range AS n FROM range(1001)')),
+      [[500_500]],
+    );
+    const orders = await handleOf(
+      "SELECT id, total, day, '007' AS code, '12' AS label FROM orders ORDER BY id",
+    );
+    assert.deepEqual(await query('SELECT id + 1, total, year(day), code, label FROM t', orders), [
+      [8, 19.99, null, '007', '12'],
+      ['9007199254740994', '12345678901234567890.0123456789', 2025, '007', '12'],
+    ]);
+    assert.deepEqual(await query('SELECT count(id) FROM t', await handleOf('FROM orders LIMIT 0')), [[0]]);
+  });
+
   it('reaches no other file, and is not overwritten', async () => {
     const shop = await duckDbShop();
     const { path } = shop.project;
