@@ -150,6 +150,7 @@ function instructions(tools: readonly ToolSpec[]): string {
     ),
     '</tools>',
     'To call one, write this and stop. The result comes in the next message.',
-    `${OPENER}\n{"name": "TOOL_NAME", "arguments": {"PARAMETER": "VALUE"}}\n</tool_call>`,
+    // The wording that most open models were trained on. Small ones copy an example that is valid JSON.
+    `${OPENER}\n{"name": <function-name>, "arguments": <args-json-object>}\n</tool_call>`,
   ].join('\n');
 }

@@ -163,6 +163,11 @@ describe('the connection test', () => {
       assert.equal((await tested([first, IN_TEXT])).working?.toolCalls, 'text');
   });
 
+  it('is not passed by a call to a tool that does not exist', async () => {
+    const { working } = await tested([call('greet'), IN_TEXT.replace('echo', 'TOOL_NAME')]);
+    assert.equal(working, undefined);
+  });
+
   it('does not wait for the end of a model that rambles', async () => {
     const endless: Reply = { text: 'la '.repeat(600), fault: 'stall' };
     assert.equal((await tested([endless, endless])).working, undefined);

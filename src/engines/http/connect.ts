@@ -11,6 +11,7 @@ const http = process.getBuiltinModule('node:http');
 const CONNECT_TIMEOUT_MS = 30_000;
 /** Under the five seconds after which many servers close an idle connection, so a reused one is alive. */
 const IDLE_CONNECTION_MS = 4000;
+const CLOSED = /^(ECONNRESET|EPIPE)$/;
 const UNKNOWN_ISSUER = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/;
 
 export interface Exchange extends Route {
@@ -18,6 +19,7 @@ export interface Exchange extends Route {
   headers: Record<string, string>;
   body?: Uint8Array;
   settings: ProxySettings;
+  repeatable: boolean;
   /** The only addresses that a direct connection may use. */
   pinned?: dns.LookupAddress[];
   signal?: AbortSignal;
@@ -61,7 +63,18 @@ async function attempt(request: Exchange, ca?: string[]): Promise<IncomingMessag
       proxy || isLoopback(url)
         ? new http.ClientRequest({ ...options, ...addressOf(url) })
         : transport.request({ ...options, ...addressOf(url) });
-    outgoing.on('response', resolve).on('error', reject).once('socket', limitConnecting).end(body);
+    let answered = false;
+    outgoing.on('response', (reply) => {
+      answered = true;
+      resolve(reply);
+    });
+    outgoing.on('error', (error) => {
+      // A server may close a pooled connection just as it is used again.
+      const wasStale = !answered && outgoing.reusedSocket && CLOSED.test(codeOf(error) ?? '');
+      if (wasStale && request.repeatable) resolve(attempt(request, ca));
+      else reject(error);
+    });
+    outgoing.once('socket', limitConnecting).end(body);
   });
 }
 

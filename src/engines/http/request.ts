@@ -20,6 +20,8 @@ export interface HttpRequest {
   body?: Uint8Array;
   redirect?: 'follow' | 'manual' | 'error';
   signal?: AbortSignal;
+  /** It does no harm if it arrives twice, as is assumed of GET and HEAD. */
+  repeatable?: boolean;
   /** For each hop, its body included. The time that the guard takes, which may ask the user, is not counted. */
   timeoutMs?: number;
 }
@@ -74,6 +76,7 @@ async function sendOnce(
     headers: given,
     body,
     timeoutMs,
+    repeatable = method === 'GET' || method === 'HEAD',
     signal: stop = new AbortController().signal,
   }: HttpRequest,
   guard?: Guard,
@@ -87,7 +90,7 @@ async function sendOnce(
   const signal = timeoutMs ? limited(stop, timeoutMs) : stop;
   const headers: Record<string, string> = { ...DEFAULT_HEADERS, ...credentialsIn(url), ...given };
   if (body) headers['content-length'] = String(body.length);
-  const sending = exchange({ ...route, method, headers, body, settings, pinned, signal });
+  const sending = exchange({ ...route, method, headers, body, settings, repeatable, pinned, signal });
   const reply = await abortable(sending, signal).catch((error: unknown) => {
     signal.throwIfAborted();
     throw networkError(error, route);

@@ -41,7 +41,7 @@ async function callsTool(model: ChatModel, signal: AbortSignal): Promise<boolean
       onDelta: ({ type, text }) =>
         void (type === 'text' && (written += text.length) > MAX_CHARACTERS && rambling.abort()),
     });
-    return message.toolCalls !== undefined;
+    return message.toolCalls?.[0]?.name === 'echo';
   } catch (error) {
     if (rambling.signal.aborted) return false;
     throw error;

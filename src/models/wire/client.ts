@@ -39,7 +39,7 @@ export class Client extends OpenAI {
 
   /** No timeout: the caller's watchdog covers the head and the body alike. */
   override async fetchWithTimeout(url: unknown, init: unknown): Promise<Response> {
-    const sent = sendRequest(this.host, { ...(init as HttpRequest), url: String(url) });
+    const sent = sendRequest(this.host, { ...(init as HttpRequest), url: String(url), repeatable: true });
     // Failures pass the SDK unseen too, since it would replace them with errors of its own.
     await sent.catch(() => {});
     return { ok: true, headers: new Map(), sent } as unknown as Response;
