@@ -78,7 +78,7 @@ function describe(grant: Grant): vscode.QuickPickItem {
   const label = visible(subjectOf(grant)).replaceAll('$(', '\\$(');
   switch (grant.kind) {
     case 'command':
-      return { label, description: vscode.l10n.t('commands that start so') };
+      return { label, description: vscode.l10n.t('commands that start with this') };
     case 'line':
       return { label, description: vscode.l10n.t('this command line') };
     case 'host':
