@@ -1,10 +1,13 @@
-// Whether a long chat slows the sidebar: the real agent, log and page, with a scripted model.
+// Whether a long chat slows the sidebar: the real agent, log and page (alone in Chromium), with a scripted model.
+// Each chat is built turn by turn with the page attached. Times are medians, taken in turns on the short and the long
+// chat, up to the end of the frame that shows the text. Opening starts with the page loaded and includes the log's reading.
 import type { Browser } from 'playwright-core';
 import { launchBrowser } from '../scripts/lib/browser.mjs';
 import type { Chat } from '../src/chat/api.js';
 import { projectWith, type Project } from '../test/support/project.js';
 import { scriptedServer, type Reply } from '../test/support/scripted-server.js';
-import { AttachedPage, servePage } from './sidebar/attached-page.js';
+import { AttachedPage, clock, servePage } from './sidebar/attached-page.js';
+import { median, ratio, type Row } from './support/figures.js';
 
 const LONG = 5000;
 const OPENINGS = 9;
@@ -30,10 +33,9 @@ interface Stored {
   heapBytes: number;
 }
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 const nextMark = (rig: Rig): string => `mark-${String(++rig.marks).padStart(6, '0')}`;
 
-export default async function sidebar() {
+export default async function sidebar(): Promise<Row[]> {
   const site = await servePage();
   const browser = await launchBrowser();
   const model = await scriptedServer(() => {
@@ -44,33 +46,20 @@ export default async function sidebar() {
   const rig: Rig = { project, browser, url: site.url, reply: '', marks: 0 };
   try {
     const [ten, fifty, long] = [await converse(rig, 10), await converse(rig, 50), await converse(rig, LONG)];
-    const view = await alternate(OPENINGS, fifty, long, (chat) => firstPaint(rig, chat, 'with the view'));
-    const switched = await alternate(OPENINGS, fifty, long, (chat) =>
-      firstPaint(rig, chat, 'in a loaded view'),
-    );
+    const painted = await alternate(OPENINGS, fifty, long, (chat) => timeToOpen(rig, chat, 'painted'));
+    const read = await alternate(ROUNDS, fifty, long, (chat) => timeToOpen(rig, chat, 'read'));
     const tokens = await alternate(ROUNDS, ten, long, (chat) => tokenToPaint(rig, chat));
-    const heaps = [fifty.heapBytes / 2 ** 20, long.heapBytes / 2 ** 20] as const;
+    const heaps = [long.heapBytes / 2 ** 20, fifty.heapBytes / 2 ** 20] as const;
     return [
       ratio('Token to paint, 5,000 messages against 10', tokens, 1.2, 'ms'),
-      ratio('First paint of the view on 5,000 messages against 50', view, 2, 'ms'),
-      ratio('First paint on switching to 5,000 messages against 50', switched, 2, 'ms'),
+      ratio('First paint on opening 5,000 messages against 50', painted, 2, 'ms'),
+      { measure: 'Until all of 5,000 messages are read', value: `${Math.round(read[0])} ms` },
       ratio('Webview heap after 5,000 messages against 50', heaps, 2, 'MiB'),
     ];
   } finally {
     site.close();
     await Promise.all([browser.close(), project.dispose(), model.close()]);
   }
-}
-
-function ratio(measure: string, [short, long]: readonly [number, number], limit: number, unit: string) {
-  const detail = `${long.toFixed(1)} against ${short.toFixed(1)} ${unit}`;
-  return {
-    measure,
-    value: `${(long / short).toFixed(2)} ×`,
-    target: `≤ ${limit} ×`,
-    met: long / short <= limit,
-    detail,
-  };
 }
 
 /** Takes turns between the two, so that a change in the machine's load falls on both. */
@@ -85,7 +74,7 @@ async function alternate(
     ofShort.push(...(await measure(short)));
     ofLong.push(...(await measure(long)));
   }
-  return [median(ofShort), median(ofLong)];
+  return [median(ofLong), median(ofShort)];
 }
 
 /** Every message passes through the live page, as in a day's use, before its heap is read. */
@@ -101,22 +90,21 @@ async function converse(rig: Rig, messages: number): Promise<Stored> {
   });
 }
 
-/** From the wish to open the chat, so that reading its log counts. */
-async function firstPaint(
-  rig: Rig,
-  { id, mark }: Stored,
-  when: 'with the view' | 'in a loaded view',
-): Promise<number[]> {
+/** From the wish to open the chat, in the steps that the sidebar takes. */
+async function timeToOpen(rig: Rig, { id, mark }: Stored, until: 'painted' | 'read'): Promise<number[]> {
+  const { assistant } = rig.project;
   const page = await AttachedPage.create(rig.browser);
-  if (when === 'in a loaded view') await page.load(rig.url);
-  const start = performance.now();
-  if (when === 'with the view') await page.load(rig.url);
+  await page.load(rig.url);
   const painted = page.painted(mark);
-  const chat = await rig.project.assistant.openChat(id);
-  page.show(chat);
-  const time = (await painted) - start;
+  const start = clock();
+  const end = await assistant.previewChat(id);
+  if (end) await page.show(end);
+  const chat = await assistant.openChat(id);
+  const read = clock();
+  await page.show(chat);
+  const times = { read, painted: await painted };
   await Promise.all([page.close(), chat.close()]);
-  return [time];
+  return [times[until] - start];
 }
 
 /** From the agent's token event. The turn is then taken back, so that the chat keeps its length. */
@@ -126,7 +114,7 @@ async function tokenToPaint(rig: Rig, { id }: Stored): Promise<number[]> {
     rig.reply = { text: marks.join(''), chunkSize: marks[0]!.length, delayMs: TOKEN_GAP_MS };
     const times: number[] = [];
     chat.onEvent((event) => {
-      const start = performance.now();
+      const start = clock();
       if (event.type === 'token') void page.painted(event.text.trim()).then((end) => times.push(end - start));
     });
     await completeTurn(chat);
@@ -148,7 +136,7 @@ async function withChat<T>(
   const page = await AttachedPage.create(rig.browser);
   await page.load(rig.url);
   const chat = await rig.project.assistant.openChat(id);
-  page.show(chat);
+  await page.show(chat);
   try {
     return await use(chat, page);
   } finally {

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { ChatSummary } from '../src/protocol/transcript.js';
 import { IconButton, LinkButton, TextField } from './controls.js';
 import { formatDate } from './format.js';
@@ -66,6 +66,13 @@ function ChatRow({
   const { id, updatedAt, excerpt } = chat;
   const title = chat.title || t('Untitled');
   const [newTitle, setNewTitle] = useState<string>();
+  const [opening, setOpening] = useState(false);
+  const isOpen = id === page.chatId.value;
+  useLayoutEffect(() => void (opening && isOpen && onOpened()), [opening, isOpen]);
+  const open = (): void => {
+    setOpening(true);
+    page.act('openChat', { id });
+  };
   const rename = (): void => {
     if (newTitle?.trim()) page.request('renameChat', { id, title: newTitle }).then(onChanged, page.report);
     setNewTitle(undefined);
@@ -85,13 +92,8 @@ function ChatRow({
       </li>
     );
   return (
-    <li class="line" aria-current={id === page.chatId.value}>
-      <button
-        type="button"
-        class="grow chat"
-        title={title}
-        onClick={() => void page.request('openChat', { id }).then(onOpened, page.report)}
-      >
+    <li class="line" aria-current={isOpen}>
+      <button type="button" class="grow chat" title={title} onClick={open}>
         <span class="ellipsis">{title}</span>
         <span class="muted small clamped">
           {[formatDate(updatedAt), excerpt].filter(Boolean).join(' · ')}

@@ -4,7 +4,7 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import type { Browser, Page } from 'playwright-core';
-import type { Chat } from '../../src/chat/api.js';
+import type { ChatPreview } from '../../src/chat/api.js';
 import type { Push } from '../../src/protocol/messages.js';
 import { sidebarPage } from '../../src/vscode/sidebar/page.js';
 import { TranscriptFeed } from '../../src/vscode/sidebar/transcript-feed.js';
@@ -12,13 +12,16 @@ import { distPath } from '../../src/workspace/installation.js';
 
 const TYPES: Record<string, string> = { '.js': 'text/javascript', '.css': 'text/css', '.ttf': 'font/ttf' };
 
-// Reports each mark (such as "mark-12.") once the frame that shows it has been painted.
+/** The page tells the time itself, since this process may be busy when it paints. */
+export const clock = (): number => performance.timeOrigin + performance.now();
+
+// Reports each mark (such as "mark-12") once the frame that shows it has been painted.
 const IN_PAGE = `
   window.acquireVsCodeApi = () => ({ postMessage: (request) => window.toHost(request) });
   new MutationObserver((changes) => {
     const nodes = changes.flatMap((change) => (change.type === 'childList' ? [...change.addedNodes] : [change.target]));
     const mark = nodes.map((node) => node.textContent).join(' ').match(/mark-\\d+/g)?.at(-1);
-    if (mark) requestAnimationFrame(() => scheduler.postTask(() => window.painted(mark)));
+    if (mark) requestAnimationFrame(() => scheduler.postTask(() => window.painted(mark, performance.timeOrigin + performance.now())));
   }).observe(document, { subtree: true, childList: true, characterData: true });`;
 
 /** Serves the built page on loopback. */
@@ -36,6 +39,7 @@ export async function servePage(): Promise<{ url: string; close(): void }> {
 
 /** The real page on a real chat, alone in its renderer: inside VS Code its heap could not be told from the workbench's. */
 export class AttachedPage {
+  private lastPost?: Promise<unknown>;
   private feed?: TranscriptFeed;
   private readonly awaited = new Map<string, (time: number) => void>();
 
@@ -51,7 +55,7 @@ export class AttachedPage {
         attached.post({ type: 'response', id, result: [] });
       },
     );
-    await page.exposeFunction('painted', (mark: string) => attached.awaited.get(mark)?.(performance.now()));
+    await page.exposeFunction('painted', (mark: string, time: number) => attached.awaited.get(mark)?.(time));
     await page.addInitScript(IN_PAGE);
     return attached;
   }
@@ -60,9 +64,11 @@ export class AttachedPage {
     await this.page.goto(url);
   }
 
-  show(chat: Chat): void {
+  /** Resolves once the page has been sent the chat. */
+  async show(chat: ChatPreview): Promise<void> {
     this.feed?.dispose();
     this.feed = new TranscriptFeed(chat, (push) => this.post(push));
+    await this.lastPost;
   }
 
   /** The time at which the page has painted this mark. */
@@ -82,7 +88,7 @@ export class AttachedPage {
   }
 
   private post(push: Push): void {
-    this.page.evaluate(`postMessage(${JSON.stringify(push)})`).catch((error: unknown) => {
+    this.lastPost = this.page.evaluate(`postMessage(${JSON.stringify(push)})`).catch((error: unknown) => {
       if (!this.page.isClosed()) throw error;
     });
   }

@@ -83,6 +83,9 @@ export interface Chat {
   close(): Promise<void>;
 }
 
+/** Enough of a chat to draw it. */
+export type ChatPreview = Pick<Chat, 'items' | 'status' | 'onChange'>;
+
 export interface AssistantOptions {
   /** Makes the model for a profile whose `api` is `vscode`. */
   editorModel?(profile: ModelProfile): Promise<ChatModel>;
@@ -117,6 +120,8 @@ export interface Assistant {
   createAgent(options: AgentOptions): Promise<Agent>;
   /** Opens a stored chat or starts one. Throws if another window has it open. */
   openChat(id?: string): Promise<Chat>;
+  /** The end of a long chat, to show while `openChat` reads all of it. A short chat has none. */
+  previewChat(id: string): Promise<ChatPreview | undefined>;
   /** This workspace's chats, newest first. */
   listChats(query?: string): Promise<ChatSummary[]>;
   deleteChat(id: string): Promise<void>;

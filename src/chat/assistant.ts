@@ -7,6 +7,7 @@ import { enlist, Registry } from './assembly/registry.js';
 import { everyTool } from './direct-call.js';
 import { ChatLog } from './log/chat-log.js';
 import { OpenChat } from './open-chat.js';
+import { previewChat } from './preview.js';
 import { Session, type Shared } from './session.js';
 import { belongsHere, chatFolder, LOG_EXTENSION, workspaceFolder } from './storage.js';
 
@@ -29,6 +30,7 @@ export function createAssistant(host: Host, options: AssistantOptions = {}): Ass
       return memoryStore({ host, storage: { workspace: workspaceFolder(host.home, host.roots()) } });
     },
     openChat,
+    previewChat: (id) => previewChat(host.home, id),
     listChats: async (query) => (await import('./history.js')).listChats(host.home, host.roots(), query),
     async deleteChat(id) {
       await closers.get(id)?.();

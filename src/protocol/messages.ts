@@ -145,7 +145,8 @@ export type Delta =
 /** Everything that the extension host tells the webview. */
 export type Push =
   | { type: 'response'; id: number; result?: unknown; error?: string }
-  | { type: 'chat'; rows: Rows; status: ChatStatus }
+  /** Unless it is the `first` of its chat, it revises the rows that the page has. */
+  | { type: 'chat'; rows: Rows; status: ChatStatus; first: boolean }
   | { type: 'rows'; rows: Rows }
   | { type: 'deltas'; deltas: Delta[]; total: number; status?: ChatStatus }
   | { type: 'setup'; setup: Setup }

@@ -1,10 +1,10 @@
+import type { ChatPreview } from '../../src/chat/api.js';
 import type { ChatStatus, TranscriptItem } from '../../src/protocol/transcript.js';
-import type { FeedSource } from '../../src/vscode/sidebar/transcript-feed.js';
 
-type Listener = Parameters<FeedSource['onChange']>[0];
+type Listener = Parameters<ChatPreview['onChange']>[0];
 
 /** A transcript that a test writes itself. */
-export class StagedChat implements FeedSource {
+export class StagedChat implements ChatPreview {
   private readonly listeners = new Set<Listener>();
 
   constructor(readonly items: TranscriptItem[] = []) {}

@@ -60,8 +60,8 @@ export class Page extends Channel {
       case 'response':
         return this.settle(push);
       case 'chat':
-        if (push.status.id === this.chatId.value) this.transcript.revise(push.rows);
-        else this.transcript.replace(push.rows);
+        if (push.first) this.transcript.replace(push.rows);
+        else this.transcript.revise(push.rows);
         return (this.status.value = push.status);
       case 'rows':
         return this.transcript.extend(push.rows);

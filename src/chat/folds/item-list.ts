@@ -6,12 +6,19 @@ export type ItemChange = number | 'reset';
 export class ItemList {
   readonly items: TranscriptItem[] = [];
   private readonly places = new Map<string, number>();
+  private scope = 'item';
   private made = 0;
 
   constructor(private readonly notify: (change: ItemChange) => void) {}
 
+  /** Ids count within their turn, so a fold of the last turns alone gives the same ones as a fold of all. */
+  beginTurn(id: string): void {
+    this.scope = id;
+    this.made = 0;
+  }
+
   nextId(): string {
-    return `item-${this.made++}`;
+    return `${this.scope}-${this.made++}`;
   }
 
   get(id: string | undefined): TranscriptItem | undefined {

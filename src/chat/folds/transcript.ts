@@ -15,6 +15,8 @@ export class Transcript {
   private readonly streams = new Map<string, { id: string; tool?: string }>();
   private readonly retries = new Map<string, string>();
   private readonly calls = new Map<string, string>();
+  /** Reviews that no record has settled. A resumed turn proposes their changes anew. */
+  private readonly openReviews = new Set<string>();
   private turn?: { from: number; spend: EndItem['spend']; endId?: string };
   private planId?: string;
 
@@ -46,6 +48,8 @@ export class Transcript {
     switch (record.type) {
       case 'turn':
         this.endTurn({ status: 'interrupted' });
+        list.beginTurn(record.id);
+        this.openReviews.clear();
         this.turn = { from: list.items.length, spend: NO_SPEND };
         return list.put({ kind: 'user', id: record.id, text: record.text, attachments: record.attachments });
       case 'steer':
@@ -59,7 +63,7 @@ export class Transcript {
       case 'turn_end':
         return this.endTurn(record);
       case 'turn_resume':
-        list.remove(this.turn?.endId);
+        for (const id of [this.turn?.endId, ...this.openReviews]) list.remove(id);
         if (this.turn) this.turn.endId = undefined;
         return;
       case 'usage':
@@ -94,6 +98,8 @@ export class Transcript {
       }
       case 'review': {
         const { reviewId, files, reason, run } = record;
+        if (files.some(({ status }) => status === 'pending')) this.openReviews.add(reviewId);
+        else this.openReviews.delete(reviewId);
         return list.put({
           kind: 'review',
           id: reviewId,

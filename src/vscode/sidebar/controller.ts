@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/api.js';
+import type { Chat, ChatPreview } from '../../chat/api.js';
 import { messageOf } from '../../core/errors.js';
 import { PRESETS } from '../../models/presets.js';
 import type { Handlers, Params, Setup } from '../../protocol/messages.js';
@@ -40,6 +40,10 @@ export class Controller implements vscode.Disposable {
     this.turns = new Turns(options.host, current, view);
     this.memory = new ComposerMemory(options.context.workspaceState);
     this.handlers = this.createHandlers();
+    current.show = (chat) => {
+      this.follow(chat);
+      return view.flush();
+    };
     this.subscriptions = vscode.Disposable.from(
       this.documents,
       options.reviews.onDidChange(() => view.post({ type: 'reviews' })),
@@ -130,7 +134,7 @@ export class Controller implements vscode.Disposable {
     else await this.current.get();
   }
 
-  private follow(chat: Chat): void {
+  private follow(chat: ChatPreview): void {
     this.feed?.dispose();
     this.feed = new TranscriptFeed(chat, (push) => this.view.post(push));
   }

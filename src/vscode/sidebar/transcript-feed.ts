@@ -1,4 +1,4 @@
-import type { Chat } from '../../chat/api.js';
+import type { ChatPreview } from '../../chat/api.js';
 import type { Delta, Push, Rows } from '../../protocol/messages.js';
 import type { AssistantItem, TranscriptItem } from '../../protocol/transcript.js';
 
@@ -7,8 +7,6 @@ const OPENING_ROWS = 30;
 const FRAME_MS = 16;
 /** Arguments are only shown, and a written file's would otherwise cross whole. */
 const ARGUMENT_CHARS = 2000;
-
-export type FeedSource = Pick<Chat, 'items' | 'status' | 'onChange'>;
 
 /** Sends a webview the end of a chat, then what changes in it, at most one batch a frame. */
 export class TranscriptFeed {
@@ -26,17 +24,17 @@ export class TranscriptFeed {
   private readonly unsubscribe: () => void;
 
   constructor(
-    private readonly chat: FeedSource,
+    private readonly chat: ChatPreview,
     private readonly post: (push: Push) => void,
   ) {
     this.unsubscribe = chat.onChange((change) => this.note(change));
-    this.reset();
+    this.sendLatest(true);
   }
 
-  sendLatest(): void {
+  sendLatest(first = false): void {
     this.index();
     const rows = this.slice(Math.max(0, this.rows.length - OPENING_ROWS), this.rows.length);
-    this.post({ type: 'chat', rows, status: this.chat.status() });
+    this.post({ type: 'chat', rows, status: this.chat.status(), first });
   }
 
   sendRows(from: number, to: number): void {

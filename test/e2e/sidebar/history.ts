@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import type { Editor } from '../../support/editor.js';
 import { eventually } from '../../support/eventually.js';
-import { button, turn } from './steps.js';
+import { button, finished, turn } from './steps.js';
 
 export function history(editor: Editor): void {
   it('finds, renames, opens, exports and deletes an earlier chat', async () => {
@@ -38,5 +38,17 @@ export function history(editor: Editor): void {
     await editor.sees('No chat matches.');
     await button(editor, 'Back to the chat').click();
     await editor.sees('What shall we work on?');
+  });
+
+  it('opens a long chat at its end, with all of it to scroll to', async () => {
+    editor.script({ reasoning: 'Hm. '.repeat(70_000), text: 'The oldest answer.', chunkSize: 300_000 });
+    await editor.ask('A long one');
+    await finished(editor);
+    await turn(editor, 'One more', 'The newest answer.');
+    await editor.command('tiller.newChat');
+    await editor.command('tiller.showHistory');
+    await button(editor, 'A long one').click();
+    await editor.sees('The newest answer.');
+    await editor.sees('The oldest answer.');
   });
 }
