@@ -29,6 +29,17 @@ export function ActionLink(props: {
   );
 }
 
+/** A path that fills the rest of a line. */
+export function PathLink({ path, onOpen }: { path: string; onOpen(): void }): JSX.Element {
+  return (
+    <span class="grow ellipsis path">
+      <ActionLink title={path} onOpen={onOpen}>
+        <bdi>{path}</bdi>
+      </ActionLink>
+    </span>
+  );
+}
+
 export function FileLink({
   location,
   children,

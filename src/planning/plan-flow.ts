@@ -112,8 +112,13 @@ async function deliver({ board, director, request, facts, show }: PlanFlow): Pro
   }
   // Whatever the summary claims, the user hears of each task that was not done.
   const undone = withBlocked(tasks).filter(({ status }) => status !== 'completed');
-  const names = undone.map(({ id, status, blocked }) => `${id} (${blocked ? 'blocked' : status})`);
+  const names = undone.map(({ id, status, blocked }) => `${id} ${whyUndone(status, blocked)}`);
   const caveat = names.length > 0 && `Not completed: ${names.join(', ')}.`;
   if (caveat) show(caveat);
   return { status: 'completed', answer: paragraphs(outcome.answer, caveat) };
+}
+
+function whyUndone(status: Task['status'], blocked: boolean): string {
+  if (blocked) return '(blocked)';
+  return status === 'cancelled' ? '(skipped)' : '(failed)';
 }

@@ -1,3 +1,4 @@
+import { useComputed } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { isComposing, isEnter } from '../controls.js';
@@ -68,11 +69,7 @@ function MessageBox(): JSX.Element {
         aria-autocomplete="list"
         aria-controls={menuOpen ? SUGGESTIONS_ID : undefined}
         aria-activedescendant={menuOpen ? `${SUGGESTIONS_ID}-${suggestions.active.value}` : undefined}
-        placeholder={
-          page.running.value
-            ? t('Steer the run, or queue what comes next')
-            : t('Ask anything. @ to attach, / for commands')
-        }
+        placeholder={useComputed(() => invitation(page)).value}
         value={draft.text.value}
         onInput={({ currentTarget: box }) => {
           draft.text.value = box.value;
@@ -91,6 +88,16 @@ function MessageBox(): JSX.Element {
       />
     </>
   );
+}
+
+/** Says what a message would do now. */
+function invitation({ running, waiting, transcript }: Page): string {
+  if (!running.value) return t('Ask anything. @ to attach, / for commands');
+  const items = waiting.value ? transcript.rows.value.map(({ item }) => item.value) : [];
+  if (items.some((item) => item.kind === 'question' && item.waiting)) return t('Answer the question');
+  if (items.some((item) => item.kind === 'plan' && item.status === 'proposed'))
+    return t('Say what to change in the plan');
+  return t('Steer the run, or queue what comes next');
 }
 
 /** True if the key was used. */

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { Icon, IconButton, Twisty } from '../controls.js';
 import { t } from '../l10n.js';
-import { ActionLink } from '../links.js';
+import { PathLink } from '../links.js';
 import { usePage } from '../state/page.js';
 
 /** A longer list starts folded, to leave the room to the chat. */
@@ -32,11 +32,7 @@ export function ChangedFiles(): JSX.Element | null {
           {files.map((path) => (
             <li key={path} class="line">
               <Icon name="file" />
-              <span class="grow ellipsis">
-                <ActionLink title={path} onOpen={() => page.act('showChanges', { path })}>
-                  {path}
-                </ActionLink>
-              </span>
+              <PathLink path={path} onOpen={() => page.act('showChanges', { path })} />
               <IconButton
                 icon="discard"
                 label={t('Revert {0}', path)}

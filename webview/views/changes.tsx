@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { FileChangeSummary, ToolView } from '../../src/protocol/views.js';
 import { Icon } from '../controls.js';
 import { t } from '../l10n.js';
-import { ActionLink } from '../links.js';
+import { PathLink } from '../links.js';
 import { usePage } from '../state/page.js';
 
 export function Changes({ view }: { view: Extract<ToolView, { kind: 'changes' }> }): JSX.Element {
@@ -39,9 +39,7 @@ export function ChangedFile({
   return (
     <div class="line changed-file">
       <Icon {...icons[file.kind]} />
-      <span class="grow">
-        <ActionLink onOpen={onOpen}>{name}</ActionLink>
-      </span>
+      <PathLink path={name} onOpen={onOpen} />
       {!!file.added && <span class="added small">+{file.added}</span>}
       {!!file.removed && <span class="removed small">−{file.removed}</span>}
       {children}

@@ -17,9 +17,7 @@ export function cards(editor: Editor): void {
     await card(editor, 'shell').getByText('step-2').waitFor();
     await editor.write({ go: '' });
     await card(editor, 'shell').getByText('Exit code 0').waitFor();
-    await card(editor, 'shell')
-      .getByText('allowed it once')
-      .waitFor();
+    await card(editor, 'shell').getByText('allowed it once').waitFor();
     await finished(editor);
     await editor.command('workbench.action.closePanel');
   });
@@ -33,6 +31,7 @@ export function cards(editor: Editor): void {
     editor.script(ask, ask, 'Thanks.');
     await editor.ask('Price it');
     for (const sign of signs) await sign.waitFor();
+    await editor.sidebar.getByPlaceholder('Answer the question').waitFor();
     await button(editor, 'Yen').click();
     await card(editor, 'Question').nth(1).waitFor();
     await editor.ask('Pounds, in fact');
@@ -72,16 +71,17 @@ export function cards(editor: Editor): void {
   });
 
   it('brings a pending review back after a reload', async () => {
-    editor.script(FIX_CART, 'Fixed after all.');
-    await editor.ask('Fix the total');
+    editor.script(call('write_file', { path: 'late.txt', content: 'new\n' }), 'Written after all.');
+    await editor.ask('Write it');
     await button(editor, 'Accept edit').waitFor();
     await editor.reload();
     await editor.openSidebar();
     await button(editor, 'Resume').click();
-    assert.equal(await editor.text('src/cart.ts'), CART);
+    await assert.rejects(editor.text('late.txt'), /ENOENT/);
     await button(editor, 'Accept edit').click();
-    await editor.sees('Fixed after all.');
-    assert.match(await editor.text('src/cart.ts'), /sum \+ price/);
+    await editor.sees('Written after all.');
+    assert.equal(await editor.text('late.txt'), 'new\n');
+    assert.equal(await card(editor, 'Proposed changes').count(), 1);
   });
 
   it('sorts and copies a table, and shows its SQL', async () => {

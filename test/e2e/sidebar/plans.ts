@@ -72,7 +72,7 @@ export function plans(editor: Editor): void {
     });
     await button(editor, 'Accept plan').click();
     await button(editor, 'Skip').click();
-    await editor.sees(/Not completed: left/);
+    await editor.sees('Not completed: left (skipped).');
     await statesAre(['Done', 'Skipped', 'Done', 'Done']);
   });
 

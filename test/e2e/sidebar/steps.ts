@@ -12,7 +12,8 @@ export const FILES = {
   'src/tax.ts': 'export const RATE = 0.1;\n',
   'notes.txt': 'first line\nsecond line\n',
   'sales.csv': 'region,amount\nNorth,9\nSouth,100\nEast,20\n',
-  'tsconfig.json': '{}',
+  // With its usual libraries, the TypeScript server takes many times as long to check an edit.
+  'tsconfig.json': JSON.stringify({ compilerOptions: { lib: ['es5'], types: [] } }),
   '.tiller/commands/explain.md':
     '---\ndescription: Explain in plain words\n---\nExplain $ARGUMENTS to a newcomer.\n',
   '.tiller/commands/broken.md': '---\ndescription: [\n',
