@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { Editor } from '../../test/support/editor.js';
 import { call, type Responder } from '../../test/support/scripted-server.js';
+import { numberedFiles } from '../support/numbered-files.js';
 
-const NAMES = Array.from({ length: 30 }, (_, index) => `f${String(index).padStart(2, '0')}.txt`);
-const content = (name: string): string =>
-  Array.from({ length: 32 }, (_, line) => `${name} line ${line}: `.padEnd(63, 'filler ') + '\n').join('');
+const FILES = numberedFiles(30);
+const NAMES = Object.keys(FILES);
 
 /** The milliseconds from each reply's end to the next request, over 30 reads in real VS Code with the sidebar open. */
 export async function gapsInEditor(runs = 5): Promise<number[]> {
-  const editor = new Editor({ files: Object.fromEntries(NAMES.map((name) => [name, content(name)])) });
+  const editor = new Editor({ files: FILES });
   const gaps: number[] = [];
   try {
     await editor.start();
