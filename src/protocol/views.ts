@@ -56,6 +56,7 @@ export const toolViewSchema = z.discriminatedUnion('kind', [
     kind: z.literal('chart'),
     title: z.string().optional(),
     spec: z.record(z.string(), z.unknown()),
+    notes: z.array(z.string()).optional(),
   }),
   z.object({
     kind: z.literal('links'),

@@ -1,4 +1,7 @@
 // Workbooks as real spreadsheets make and read them.
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { aptInstall, findProgram } from '../../scripts/lib/install.mjs';
 import { convertWithOffice } from './office.js';
 
 // Commas, UTF-8, values without their number formats, every sheet.
@@ -13,4 +16,12 @@ export async function sheetsAsCsv(workbook: Uint8Array): Promise<Record<string, 
       bytes.toString(),
     ]),
   );
+}
+
+/** Runs a Python script with openpyxl in `folder`, and gives what it prints. */
+export async function openpyxl(folder: string, script: string): Promise<string> {
+  const apt = findProgram('apt-get');
+  if (apt) await aptInstall(['python3-openpyxl']);
+  return (await promisify(execFile)(apt ? '/usr/bin/python3' : 'python3', ['-c', script], { cwd: folder }))
+    .stdout;
 }

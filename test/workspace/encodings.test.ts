@@ -69,7 +69,7 @@ describe('encodings', () => {
   const SHORT = {
     gbk: ['#中\nx=1', '// 计算总价\nlet a=1', '# 配置\n', 'print("你好")'],
     shift_jis: ['# 設定\n', 's="表示"', '名前,年齢\n田中,3\n'],
-    'windows-1252': ['café\n', '# © 2020\n', 'prix = 5 €', 'résumé élève', '20°C', 'it’s'],
+    'windows-1252': ['café\n', '# © 2020\n', 'prix = 5 €', 'résumé élève', '20°C', 'Köln,1\nKöln,2\n', 'Genève', 'Malmö', 'São Paulo', 'Zürich', 'it’s'],
     big5: ['這是繁體中文的說明'],
     'euc-kr': ['# 한국어 주석\n'],
     'windows-1251': ['# Привет мир\n'],

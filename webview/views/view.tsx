@@ -90,7 +90,7 @@ function Command({ view }: Props<'command'>): JSX.Element {
 
 function ChartCard({ view }: Props<'chart'>): JSX.Element {
   const page = usePage();
-  const { title, spec } = view;
+  const { title, spec, notes } = view;
   return (
     <div>
       <Chart spec={spec} />
@@ -107,6 +107,9 @@ function ChartCard({ view }: Props<'chart'>): JSX.Element {
           onClick={() => page.act('chart', { action: 'save', title, spec })}
         />
       </div>
+      {notes?.map((note) => (
+        <p class="small muted">{note}</p>
+      ))}
     </div>
   );
 }

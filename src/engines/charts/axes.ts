@@ -7,7 +7,7 @@ import {
   periodSql,
   type Period,
 } from '../data/expressions.js';
-import { findColumn, identifier, literal } from '../data/names.js';
+import { findColumn, identifier, literal, rowNumberName } from '../data/names.js';
 import type { Field, Plot } from './plot.js';
 
 export interface Axis extends Field {
@@ -24,7 +24,9 @@ const PERIOD_DAYS: [Period, number][] = [
 ];
 
 /** Rows with their place in the file, which is the order of labels such as Jan, Feb, Mar. */
-export const NUMBERED = '(SELECT *, row_number() OVER () AS "#row" FROM data)';
+export function numberedRows({ table }: Plot): string {
+  return `(SELECT *, row_number() OVER () AS ${rowNumberName(table.columns)} FROM data)`;
+}
 
 /** A column as at most about `most` groups: dates by period, numbers in bins, and the smallest labels as one. */
 export async function groupsOf(plot: Plot, name: string, most: number, weight = 'count(*)'): Promise<Axis> {
@@ -37,7 +39,7 @@ export async function groupsOf(plot: Plot, name: string, most: number, weight = 
     return { title, type: 'ordinal', sql: fits ? value : await coarser(plot, column.name, most) };
   }
   const label = `coalesce(${value}::VARCHAR, '(missing)')`;
-  if (fits) return { title, type: 'nominal', sql: label, order: 'min("#row")' };
+  if (fits) return { title, type: 'nominal', sql: label, order: `min(${rowNumberName(plot.table.columns)})` };
   const largest = await plot.rows(
     `SELECT ${label} FROM data GROUP BY 1 ORDER BY abs(${weight}) DESC, 1 LIMIT ${most - 1}`,
   );

@@ -33,7 +33,7 @@ export async function drawChart(
     throw new Error('There is nothing to draw: no row has the values that the chart needs.');
   // Vega takes dots, brackets and quotes in a field's name for a path, and some words for its own.
   const keys = uniqueNames(fields.map((field) => field.title.replace(/[^\p{L}\p{N}_ ]/gu, '_'))).map((key) =>
-    key in {} || key === 'if' ? `${key}_` : key,
+    isReserved(key) ? `${key}_` : key,
   );
   const channels = fields.map((field, at) => channelOf(field, keys[at] as string));
   const marks = layout(channels);
@@ -44,11 +44,13 @@ export async function drawChart(
     $schema: 'https://vega.github.io/schema/vega-lite/v6.json',
     ...(title && { title }),
     data: { values },
-    ...marks,
-    encoding: {
-      ...(marks.encoding as Json),
-      tooltip: fields.map((field, at) => tooltipOf(field, keys[at] as string)),
-    },
+    ...withSafeTitles({
+      ...marks,
+      encoding: {
+        ...(marks.encoding as Json),
+        tooltip: fields.map((field, at) => tooltipOf(field, keys[at] as string)),
+      },
+    }),
     config: { style: { median: { color: 'black' } } },
   };
   return {
@@ -56,6 +58,19 @@ export async function drawChart(
     rows,
     columns: fields.map((field, at) => ({ name: field.title, type: typeOf(field, rows[0]?.[at]) })),
   };
+}
+
+function isReserved(word: string): boolean {
+  return word in {} || word === 'if';
+}
+
+/** Vega-Lite makes titles the keys of an expression, and escapes no backslash in them. Look-alikes stand in. */
+function withSafeTitles(marks: Json): Json {
+  const safe = (key: string, value: unknown): unknown =>
+    key === 'title' && typeof value === 'string'
+      ? value.replaceAll('\\', '\u2216') + (isReserved(value) ? ' ' : '')
+      : value;
+  return JSON.parse(JSON.stringify(marks, safe)) as Json;
 }
 
 /** Times are drawn as UTC, so that a day is the same day in every time zone. Labels keep the rows' order. */

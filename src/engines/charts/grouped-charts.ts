@@ -1,6 +1,6 @@
 import type { Cell } from '../../protocol/views.js';
 import { counted } from '../table-result.js';
-import { groupsOf, measureOf, NUMBERED, scaleOf, type Axis } from './axes.js';
+import { groupsOf, measureOf, numberedRows, scaleOf, type Axis } from './axes.js';
 import type { Drawing, Field, Json, Plot } from './plot.js';
 
 // More than these cannot be told apart in a sidebar.
@@ -19,7 +19,7 @@ async function aggregated(
   const keys = axes.map((_, at) => `k${at}`);
   const selected = axes.map(({ sql, order }, at) => `${sql} AS k${at}${order ? `, ${order} AS o${at}` : ''}`);
   const order = axes.map((axis, at) => (axis.order ? `min(o${at}) OVER (PARTITION BY k${at})` : `k${at}`));
-  const groups = `SELECT ${selected.join(', ')}, ${measure.sql} AS v, count(*) AS n FROM ${NUMBERED} GROUP BY ALL`;
+  const groups = `SELECT ${selected.join(', ')}, ${measure.sql} AS v, count(*) AS n FROM ${numberedRows(plot)} GROUP BY ALL`;
   const rows = await plot.rows(
     `SELECT ${keys.join(', ')}, v, n FROM (${groups}) ORDER BY ${order.join(', ')}`,
   );

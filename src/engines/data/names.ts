@@ -24,6 +24,11 @@ export function uniqueNames(names: string[]): string[] {
   });
 }
 
+/** A quoted name for the rows' places, which none of these columns has. */
+export function rowNumberName(columns: { name: string }[]): string {
+  return identifier(uniqueNames([...columns.map(({ name }) => name), '#row']).at(-1) as string);
+}
+
 /** By its exact name, or else by the one name that differs only in case, width, spaces or underscores. */
 export function matchColumn<Column extends { name: string }>(
   columns: Column[],

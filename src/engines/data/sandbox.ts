@@ -2,6 +2,7 @@ import { availableParallelism, totalmem } from 'node:os';
 import path from 'node:path';
 import {
   DuckDBInstance,
+  ResultReturnType,
   StatementType,
   type DuckDBConnection,
   type DuckDBPreparedStatement,
@@ -53,9 +54,12 @@ export async function withSandbox<T>(
     enable_external_file_cache: 'false',
   });
   const connection = await instance.connect();
+  const started = Date.now();
   const timer = setInterval(() => {
     const { percentage } = connection.progress;
-    if (percentage > 0) job.progress({ fraction: percentage / 100 });
+    // DuckDB cannot tell how far some queries are, such as a cross join.
+    const message = `Running for ${Math.ceil((Date.now() - started) / 1000)} s`;
+    job.progress(percentage > 0 ? { fraction: percentage / 100 } : { message });
   }, 500);
   try {
     await connection.run(
@@ -88,7 +92,12 @@ export class Sandbox {
   }
 
   async *batches(sql: string): AsyncGenerator<Cell[][]> {
-    yield* (await this.connection.stream(sql)).yieldConvertedRows<Cell>(toCell);
+    const result = await this.connection.stream(sql);
+    yield* result.yieldConvertedRows<Cell>(toCell);
+    if (result.returnType !== ResultReturnType.INVALID) return;
+    // A stream that fails just ends. Only a plain run tells why.
+    await this.connection.run(sql);
+    throw new Error('The query failed after its first rows. Try it again.');
   }
 
   /** The columns that a query would give. Refuses anything but one SELECT. */

@@ -73,7 +73,12 @@ export const generateChart = defineTool({
     });
     const result = {
       text: `The ${type} chart is shown to the user. It draws:\n${drawn.text}`,
-      view: { kind: 'chart' as const, title, spec },
+      view: {
+        kind: 'chart' as const,
+        title,
+        spec,
+        notes: plot.notes.filter((note) => note !== table.reading),
+      },
       data: { columns, rows, total_rows: rows.length, spec },
     };
     if (!output || !format) return result;

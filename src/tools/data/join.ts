@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isTime, selectList, type Selected } from '../../engines/data/expressions.js';
 import { filesAmong } from '../../engines/data/handles.js';
-import { findColumn, identifier } from '../../engines/data/names.js';
+import { findColumn, identifier, rowNumberName } from '../../engines/data/names.js';
 import type { Column, Table } from '../../engines/data/table.js';
 import { defineTool } from '../define.js';
 import { limitSchema, listOf, MAX_RESULT_ROWS, openTable, showQuery, sourceSchema } from '../tables.js';
@@ -51,11 +51,12 @@ export const dataJoin = defineTool({
       keyOf(findColumn(l.columns, name), findColumn(r.columns, rightNames[at] ?? '')),
     );
     const condition = keys.map(({ sql }) => sql.join(' = ')).join(' AND ');
+    const place = rowNumberName([...l.columns, ...r.columns]);
     const numbered = (name: string): string =>
-      `(SELECT *, row_number() OVER () AS "#row" FROM ${name}) AS ${name}`;
+      `(SELECT *, row_number() OVER () AS ${place} FROM ${name}) AS ${name}`;
     // A cross join is not sorted, so that it can stop at the limit.
     const from = condition
-      ? `${numbered('l')}\n${JOINS[how]} ${numbered('r')} ON ${condition}\nORDER BY l."#row", r."#row"`
+      ? `${numbered('l')}\n${JOINS[how]} ${numbered('r')} ON ${condition}\nORDER BY l.${place}, r.${place}`
       : `l ${JOINS[how]} r`;
     const notes = keys
       .filter(({ asText }) => asText)

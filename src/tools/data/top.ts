@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { columnSql, orderedSql } from '../../engines/data/expressions.js';
+import { rowNumberName } from '../../engines/data/names.js';
 import { defineTool } from '../define.js';
 import { listOf, queryTable, readsTable, tableParameters } from '../tables.js';
 
@@ -19,9 +20,10 @@ export const dataTop = defineTool({
     queryTable(context, args, (table) => {
       const column = orderedSql(table, args.column);
       const groups = args.group_by?.map((name) => columnSql(table, name)).join(', ');
+      const place = rowNumberName(table.columns);
       // Of rows that tie, the earlier wins.
-      const order = `${column}${args.ascending ? '' : ' DESC'}, "#row"`;
-      const rows = `SELECT * EXCLUDE ("#row")\nFROM (SELECT *, row_number() OVER () AS "#row" FROM data)\nWHERE ${column} IS NOT NULL`;
+      const order = `${column}${args.ascending ? '' : ' DESC'}, ${place}`;
+      const rows = `SELECT * EXCLUDE (${place})\nFROM (SELECT *, row_number() OVER () AS ${place} FROM data)\nWHERE ${column} IS NOT NULL`;
       if (!groups) return `${rows}\nORDER BY ${order}\nLIMIT ${args.n}`;
       return `${rows}\nQUALIFY row_number() OVER (PARTITION BY ${groups} ORDER BY ${order}) <= ${args.n}\nORDER BY ${groups}, ${order}`;
     }),

@@ -21,6 +21,8 @@ const GUESSES: Record<string, string> = {
 };
 // Cyrillic, Greek, Hebrew, Arabic and Thai spell whole words in high bytes. A lone accent is not one of them.
 const OTHER_ALPHABETS = /125[1356]|KOI8|874/;
+// Chinese, Japanese and Korean have high bytes in pairs, or Shift JIS's lead bytes. The öl of Köln is neither.
+const TWO_BYTE = /GB|CP932|Big5|CP949|EUC/;
 // One short comment fits several encodings about equally well; the widespread ones win such a tie.
 const COMMON = new Set(['windows-1252', 'gbk', 'shift_jis']);
 const COMMON_WEIGHT = 2.5;
@@ -45,7 +47,10 @@ export async function legacyEncoding(bytes: Buffer, configured: string | undefin
 async function guess(evidence: Buffer): Promise<string> {
   const { chardet } = await import('jschardet');
   const hasNonLatinWord = /[\x80-\xff]{3}/.test(evidence.toString('latin1'));
-  const candidates = Object.keys(GUESSES).filter((name) => hasNonLatinWord || !OTHER_ALPHABETS.test(name));
+  const mayBeTwoByte = /[\x80-\xff]{2}|[\x81-\x9f]/.test(evidence.toString('latin1'));
+  const candidates = Object.keys(GUESSES).filter(
+    (name) => (hasNonLatinWord || !OTHER_ALPHABETS.test(name)) && (mayBeTwoByte || !TWO_BYTE.test(name)),
+  );
   const ranked = chardet
     .detectAll(evidence, { ignoreThreshold: true, includeEncodings: candidates })
     .flatMap(({ encoding, confidence }) => {

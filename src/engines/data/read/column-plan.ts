@@ -108,8 +108,9 @@ function datePlan(tally: ColumnTally, context: ColumnContext): ColumnPlan | unde
   const misfit = dates.misfits[order];
   const name = quoted(context.name);
   if (!context.forced) {
-    const best = Math.max(...Object.values(dates.fits));
-    if (best === 0 || best < tally.count / 2) return undefined;
+    const doubtful = DATE_NAME.test(spaced(context.name)) ? 0 : dates.versionLike;
+    const best = Math.max(...Object.values(dates.fits)) - doubtful;
+    if (best <= 0 || best < tally.count / 2) return undefined;
     const written = dates.local ? ` with the ${ORDER_WORDS[order]}` : '';
     if (misfit) return leftAsText(`${at(misfit, context)} is no date${written}`, 'date', context);
   }

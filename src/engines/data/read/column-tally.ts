@@ -26,6 +26,7 @@ class DateTally {
   unzoned?: Sighting;
   timed = false;
   dotted = false;
+  versionLike = 0;
 
   add(date: DateReadings | undefined, seen: Sighting): void {
     for (const order of DATE_ORDERS) {
@@ -35,6 +36,7 @@ class DateTally {
     if (!date) return;
     if (date.dmy && date.mdy && date.dmy !== date.mdy) this.ambiguous ??= seen;
     if (date.dmy !== date.ymd || date.mdy !== date.ymd) this.local ??= seen;
+    if (date.versionLike) this.versionLike++;
     if (date.shortYear) this.shortYear ??= seen;
     if (date.zone) this.zoned ??= seen;
     else this.unzoned ??= seen;

@@ -11,6 +11,8 @@ export interface DateReadings extends Partial<Record<DateOrder, string>> {
   /** Written with dots, which nobody does with the month first. */
   dotted?: boolean;
   shortYear?: boolean;
+  /** Such as 1.2.10, which is a date only in a column that says so. */
+  versionLike?: boolean;
 }
 
 const CLOCK = String.raw`(\d{1,2}):(\d\d)(?::(\d\d)([.,]\d{1,9})?)? ?([ap]\.?m\.?)?`;
@@ -66,11 +68,10 @@ function readDay(text: string): DateReadings | undefined {
   if ((match = YEAR_LAST.exec(text))) {
     const [, first = '', mark, second = '', last = ''] = match;
     const shortYear = last.length === 2;
-    // 1.2.10 is a version.
-    if (shortYear && mark === '.' && (first + second).length < 4) return undefined;
+    const versionLike = shortYear && mark === '.' && (first + second).length < 4;
     const ymd = shortYear && first.length === 2 ? isoDay(first, second, last) : undefined;
     const [dmy, mdy] = [isoDay(last, second, first), isoDay(last, first, second)];
-    return { dmy, mdy, ymd, shortYear, dotted: mark === '.' };
+    return { dmy, mdy, ymd, shortYear, dotted: mark === '.', versionLike };
   }
   const named = text.replace(WEEKDAY, '');
   if ((match = DAY_THEN_NAME.exec(named))) {

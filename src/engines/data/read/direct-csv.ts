@@ -1,10 +1,13 @@
 // The fast way to read a large CSV file: the first rows say how it is spelled, and DuckDB reads the rest while it
 // checks every value against that. Whatever does not fit sends the file the thorough way.
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { counted } from '../../table-result.js';
 import { identifier, literal } from '../names.js';
+import { parquetSource, type Sandbox } from '../sandbox.js';
+import type { Table } from '../table.js';
 import { csvRecords, MAX_RECORD_CHARACTERS } from './csv-records.js';
-import { splitTail } from './footer.js';
-import { filledCount, type Row } from './grid.js';
+import { splitTail, TOTAL } from './footer.js';
+import { filledCount, quoted, type Row } from './grid.js';
 import type { PlannedColumn, Survey } from './survey.js';
 
 const TAIL_BYTES = 8192;
@@ -47,8 +50,26 @@ export function directCsvQuery(
       (field) => `CASE WHEN ${field} IS NULL THEN true ELSE error('an unnamed column has values') END`,
     ),
   ];
+  // In a table with numbers or dates, a repeat of the header is a misfit already.
+  if (columns.every(({ sqlType }) => sqlType === 'VARCHAR')) {
+    const repeats = header.fields.map((name, index) => `coalesce(c${index}, '') = ${literal(String(name))}`);
+    conditions.push(`CASE WHEN ${repeats.join(' AND ')} THEN error('the header repeats') ELSE true END`);
+  }
   const select = columns.map(({ name }, at) => `${values[at]} AS ${identifier(name)}`);
   return `SELECT ${select.join(', ')} FROM ${source} WHERE ${conditions.join(' AND ')}`;
+}
+
+/** Warns of totals among rows that were read directly. Asking the stored table takes one test for each label. */
+export async function totalsWarning(db: Sandbox, { file, columns: [first] }: Table): Promise<string[]> {
+  if (first?.type !== 'text') return [];
+  const label = identifier(first.name);
+  const [[count, example] = []] = await db.rows(
+    `SELECT count(*), min(${label}) FROM ${parquetSource(file)} WHERE regexp_matches(${label}, ${literal(TOTAL.source)}, 'i')`,
+  );
+  if (!count) return [];
+  return [
+    `Kept, but it looks like a total, which sums would count twice: ${counted(Number(count), 'row')} with a label such as ${quoted(String(example))} in ${label}.`,
+  ];
 }
 
 /** The value that stopped a direct read, if it was a value. */

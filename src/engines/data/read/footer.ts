@@ -4,7 +4,7 @@ import { isComment } from './header.js';
 import { DECIMAL_MARKS } from './number-tally.js';
 import { readNumber } from './numbers.js';
 
-const TOTAL =
+export const TOTAL =
   /^(?:(?:grand |sub-? ?)?totals?(?:[ :(].*)?|.* total|sum(?:me)?:?|gesamt\p{L}*:?|totale|totaal|итого:?|[合总總小] *[计計][:：]?|합계)$/iu;
 const SUMMARY = /^(?:average|mean|median|count|min(?:imum)?|max(?:imum)?|平均值?):?$/i;
 const FOOTNOTE =

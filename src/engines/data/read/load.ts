@@ -9,7 +9,7 @@ import { parquetSource, withSandbox, type Job, type Sandbox } from '../sandbox.j
 import type { Table } from '../table.js';
 import { MAX_RECORD_CHARACTERS } from './csv-records.js';
 import { csvGrid } from './csv.js';
-import { directCsvQuery, misfitIn } from './direct-csv.js';
+import { directCsvQuery, misfitIn, totalsWarning } from './direct-csv.js';
 import { take, type Grid } from './grid.js';
 import { jsonGrid, looksLikeJson, recordGrid } from './json.js';
 import type { ReadOptions } from './options.js';
@@ -144,9 +144,10 @@ async function loadDirectly(grid: Grid, request: LoadRequest, job: Job): Promise
     if (!query) return undefined;
     try {
       const files = [request.file, request.output];
-      return await withSandbox({ job, files, loading: true }, (db) =>
-        store(db, query, survey, columns, request),
-      );
+      return await withSandbox({ job, files, loading: true }, async (db) => {
+        const table = await store(db, query, survey, columns, request);
+        return { ...table, warnings: [...table.warnings, ...(await totalsWarning(db, table))] };
+      });
     } catch (error) {
       const misfit = misfitIn(messageOf(error));
       const column = columns.find(({ index }) => index === misfit?.index);
@@ -189,7 +190,10 @@ async function loadParquet({ file, name, output }: LoadRequest, job: Job): Promi
   const readable = GLOB.test(file) ? output : file;
   if (readable !== file) await copyFile(file, readable);
   return withSandbox({ job, files: [readable] }, async (db) => {
-    const columns = await db.describe(`FROM ${parquetSource(readable)}`);
+    const columns = await db.describe(`FROM ${parquetSource(readable)}`).catch((cause: unknown) => {
+      const [reason] = messageOf(cause).split('\n');
+      throw new Error(`It is cut off or damaged. Save or download it again. (${reason})`, { cause });
+    });
     const [[count] = []] = await db.rows(`SELECT count(*) FROM ${parquetSource(readable)}`);
     return {
       file: readable,
