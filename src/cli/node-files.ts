@@ -1,14 +1,14 @@
-import { readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
+import { readFileSync, type Dirent } from 'node:fs';
 import { lstat, mkdir, readdir, rmdir, stat, unlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { renamePatiently } from '../workspace/atomic-write.js';
+import { entryType, statOnDisk } from '../workspace/disk-stat.js';
 import type { FileStat, HostFiles } from '../workspace/host.js';
-import { isMissing } from '../workspace/paths.js';
 
 /** Files as a terminal sees them: the disk alone, with no editors and no encoding setting. */
 export function nodeFiles(): HostFiles {
   return {
-    stat: statOrNothing,
+    stat: statOnDisk,
     // With no editor to keep responsive, a blocking read beats four trips to the thread pool.
     readBytes: async (file) => readFileSync(file),
     async readDirectory(folder) {
@@ -29,22 +29,7 @@ export function nodeFiles(): HostFiles {
   };
 }
 
-async function statOrNothing(file: string): Promise<FileStat | undefined> {
-  try {
-    const found = statSync(file);
-    return { type: typeOf(found), size: found.size, mtimeMs: found.mtimeMs };
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    throw error;
-  }
-}
-
 async function typeBehind(folder: string, entry: Dirent): Promise<FileStat['type']> {
-  if (!entry.isSymbolicLink()) return typeOf(entry);
-  return stat(path.join(folder, entry.name)).then(typeOf, () => 'other' as const);
-}
-
-function typeOf(entry: Stats | Dirent): FileStat['type'] {
-  if (entry.isFile()) return 'file';
-  return entry.isDirectory() ? 'directory' : 'other';
+  if (!entry.isSymbolicLink()) return entryType(entry);
+  return stat(path.join(folder, entry.name)).then(entryType, () => 'other' as const);
 }

@@ -107,22 +107,25 @@ describe('tiller run', () => {
     const cli = await cliOn(['First', 'x'.repeat(200_000), 'Third']);
     await cli.run('--chat', 'c', 'One');
     const program = path.join(import.meta.dirname, '../../dist/cli.js');
-    const limited = [
-      '-c',
-      'ulimit -f 100; exec "$@"',
-      'bash',
-      process.execPath,
-      program,
-      'run',
-      ...cli.model,
-    ];
-    await assert.rejects(
-      promisify(execFile)('bash', [...limited, '--chat', 'c', 'Two'], {
-        cwd: cli.root,
-        env: { ...process.env, TILLER_HOME: cli.home },
-      }),
-      ({ stderr }) => /disk is full/.test(stderr),
-    );
+    // With no room at all, even the lock cannot be written.
+    for (const blocks of [100, 0]) {
+      const limited = [
+        '-c',
+        `ulimit -f ${blocks}; exec "$@"`,
+        'bash',
+        process.execPath,
+        program,
+        'run',
+        ...cli.model,
+      ];
+      await assert.rejects(
+        promisify(execFile)('bash', [...limited, '--chat', 'c', 'Two'], {
+          cwd: cli.root,
+          env: { ...process.env, TILLER_HOME: cli.home },
+        }),
+        ({ stderr }) => /disk is full/.test(stderr),
+      );
+    }
     const { stdout, stderr } = await cli.run('--chat', 'c', 'Three');
     assert.deepEqual([stdout, stderr], ['Third\n', '']);
     assert.match(cli.server.requests[2].text, /One[^]*First[^]*Two[^]*Three/);

@@ -17,6 +17,8 @@ export function takeLock(file: string): () => void {
       writeFileSync(file, mine, { flag: 'wx', mode: 0o600 });
       return () => rmSync(file, { force: true });
     } catch (error) {
+      // A full disk lets the file be made, but not written.
+      if ((error as NodeJS.ErrnoException).syscall === 'write') rmSync(file, { force: true });
       if (codeOf(error) !== 'EEXIST') throw error;
     }
     try {

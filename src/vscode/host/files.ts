@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { codeOf, messageOf } from '../../core/errors.js';
 import { renamePatiently } from '../../workspace/atomic-write.js';
+import { statOnDisk } from '../../workspace/disk-stat.js';
 import type { FileStat, HostFiles } from '../../workspace/host.js';
 
 const { fs } = vscode.workspace;
@@ -14,7 +15,8 @@ const NODE_CODES: Record<string, string> = {
 };
 
 export const editorFiles: HostFiles = {
-  stat,
+  // Each call to `workspace.fs` first waits for the window, which may be busy painting or across a network.
+  stat: statOnDisk,
   readBytes: (path) => withNodeCodes(fs.readFile(vscode.Uri.file(path))),
   writeBytes: (path, bytes) => withNodeCodes(fs.writeFile(vscode.Uri.file(path), bytes)),
   delete: (path) => withNodeCodes(fs.delete(vscode.Uri.file(path))),
@@ -62,17 +64,6 @@ export function openFolders(): string[] {
 function openDocument(path: string): vscode.TextDocument | undefined {
   const wanted = vscode.Uri.file(path).toString();
   return vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === wanted);
-}
-
-async function stat(path: string): Promise<FileStat | undefined> {
-  try {
-    const { type, size, mtime } = await withNodeCodes(fs.stat(vscode.Uri.file(path)));
-    const danglingLink = type === vscode.FileType.SymbolicLink;
-    return danglingLink ? undefined : { type: typeOf(type), size, mtimeMs: mtime };
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
-    throw error;
-  }
 }
 
 function typeOf(type: vscode.FileType): FileStat['type'] {
