@@ -39,7 +39,8 @@ export function ruleReason(kind: 'allow' | 'deny', rule: Rule): string {
 function matchesTarget(rule: Rule, policy: RulePolicy, facts: Facts, anyCase: boolean): boolean {
   const { tool, host, path: pattern } = rule;
   if (Object.keys(rule).length === 0) return false;
-  if (tool !== undefined && !(tool && picomatch.isMatch(policy.tool, tool))) return false;
+  if (tool !== undefined && !(tool && picomatch.isMatch(policy.tool, tool, { nocase: anyCase })))
+    return false;
   if (host !== undefined && !facts.endpoints?.some((endpoint) => matchesHost(host, endpoint))) return false;
   return pattern === undefined || (facts.paths ?? []).some(pathMatcher(pattern, policy.files.roots, anyCase));
 }

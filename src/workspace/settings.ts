@@ -25,10 +25,10 @@ export const modelProfileSchema = z.object({
 export type ModelProfile = z.infer<typeof modelProfileSchema>;
 
 export const ruleSchema = z.strictObject({
-  tool: z.string().optional(),
-  path: z.string().optional(),
-  command: z.string().optional(),
-  host: z.string().optional(),
+  tool: z.string().trim().optional(),
+  path: z.string().trim().optional(),
+  command: z.string().trim().optional(),
+  host: z.string().trim().optional(),
 });
 export type Rule = z.infer<typeof ruleSchema>;
 const rules = z.array(ruleSchema).default([]);
