@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Diagnostics, Problem } from '../../workspace/editor-services.js';
+import { isNotebookPath } from '../../workspace/unsaved.js';
 import type { Placement } from '../host/placement.js';
 import { showCurrent, until } from './documents.js';
 import { toProblems } from './problems.js';
@@ -48,6 +49,8 @@ export class EditorDiagnostics implements Diagnostics, vscode.Disposable {
   }
 
   private async checkFile(path: string, signal: AbortSignal): Promise<Problem[] | undefined> {
+    // Its problems belong to its cells, and showing it as text would open its JSON.
+    if (isNotebookPath(path)) return undefined;
     // VS Code refuses to open a binary, huge or missing file as text.
     const document = await showCurrent(path, this.placement, signal).catch(() => undefined);
     signal.throwIfAborted();

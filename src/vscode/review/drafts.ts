@@ -29,6 +29,13 @@ export class Drafts implements vscode.FileSystemProvider, vscode.Disposable {
     return documentAt(uri)?.getText() ?? new TextDecoder().decode(this.readFile(uri));
   }
 
+  /** Drafts whose cells the user changed. They have a text only once they are saved. */
+  editedNotebooks(): vscode.NotebookDocument[] {
+    return vscode.workspace.notebookDocuments.filter(
+      ({ uri, isDirty }) => isDirty && uri.scheme === this.scheme,
+    );
+  }
+
   stat(uri: vscode.Uri): vscode.FileStat {
     const { bytes, mtime } = this.find(uri);
     return { type: vscode.FileType.File, ctime: 0, mtime, size: bytes.length };

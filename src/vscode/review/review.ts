@@ -65,6 +65,7 @@ export class Review {
     for (const document of proposals.map(({ right }) => documentAt(right))) {
       if (document?.isDirty) await document.save();
     }
+    for (const notebook of this.shelves.editable.editedNotebooks()) await notebook.save();
     const shown = new Set(proposals.map(({ right }) => right.toString()));
     return closeTabs((tab) => shown.has(String(uriOf(tab))) || isTitled(tab, this.title));
   }

@@ -64,7 +64,10 @@ export class Reviews implements vscode.Disposable {
 
   /** Accepts one file, or every file that is still undecided, as the user has left it. */
   accept(id: string, file?: string): void {
-    this.decide(id, file, (proposal, review) => review.accept(proposal));
+    const accept = (): void => this.decide(id, file, (proposal, review) => review.accept(proposal));
+    const notebooks = this.shelves.editable.editedNotebooks();
+    if (notebooks.length === 0) accept();
+    else void Promise.all(notebooks.map((notebook) => notebook.save())).then(accept);
   }
 
   reject(id: string, reason?: string, file?: string): void {

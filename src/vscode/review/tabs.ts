@@ -16,7 +16,8 @@ export function activeTab(): vscode.Tab | undefined {
 
 /** The file that a tab edits: for a diff, its right side. */
 export function uriOf(tab: vscode.Tab | undefined): vscode.Uri | undefined {
-  if (tab?.input instanceof vscode.TabInputTextDiff) return tab.input.modified;
+  if (tab?.input instanceof vscode.TabInputTextDiff || tab?.input instanceof vscode.TabInputNotebookDiff)
+    return tab.input.modified;
   return tab?.input instanceof vscode.TabInputText ? tab.input.uri : undefined;
 }
 

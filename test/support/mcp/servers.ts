@@ -41,6 +41,8 @@ export class ProtectedServer {
   readonly refreshTokens = new Set<string>();
   readonly grants: string[] = [];
   userAgrees = true;
+  /** Where a browser reaches it, if not at its origin. */
+  pageBase?: string;
   private readonly clients = new Map<string, string>();
   private readonly challenges = new Map<string, string>();
   private readonly http = createServer(async (request, response) => {
@@ -74,7 +76,7 @@ export class ProtectedServer {
           200,
           {
             issuer: origin,
-            authorization_endpoint: `${origin}/authorize`,
+            authorization_endpoint: `${this.pageBase ?? origin}/authorize`,
             token_endpoint: `${origin}/token`,
             registration_endpoint: `${origin}/register`,
             response_types_supported: ['code'],
