@@ -62,7 +62,6 @@ async function loadAssistant(host: Host, context: vscode.ExtensionContext): Prom
     editorModel: async (profile) => (await import('./models/editor-model.js')).editorModel(profile),
   });
   assistant.registerMiddleware(failureLog(host));
-  return assistant;
   assistant.mcp.setImported(() => confirmedServers({ host, context }));
   return assistant;
 }
