@@ -15,13 +15,11 @@ export const pdfExtract = defineTool({
     const source = await documentAt(context.files, path);
     const request = { ...source, pages, maxChars: charBudget(context.model) };
     const pdf = await context.use(documentReader).call('readPdf', request, { signal: context.signal });
-    const locations = pdf.pages
-      .slice(0, 20)
-      .map(({ number, text }) => ({
-        path: source.name,
-        page: number,
-        text: text.split('\n', 1)[0]?.slice(0, 120),
-      }));
+    const locations = pdf.pages.slice(0, 20).map(({ number, text }) => ({
+      path: source.name,
+      page: number,
+      text: text.split('\n', 1)[0]?.slice(0, 120),
+    }));
     return {
       ...reportPages(pdf, { source: source.name, tool: 'pdf_extract' }),
       view: { kind: 'locations', locations, total: pdf.pages.length },

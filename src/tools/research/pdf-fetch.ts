@@ -8,6 +8,7 @@ import { reasonOf, type Reply } from '../../engines/services/request.js';
 import { oneLine, untrusted } from '../../engines/services/untrusted.js';
 import { fetchResource, Recent, webAddress } from '../../engines/services/web-resource.js';
 import { defineTool, type ToolContext } from '../define.js';
+import { findPaper, rememberedPapers } from './papers.js';
 
 const recentPdfs = (): Recent<Reply> => new Recent(3);
 
@@ -33,8 +34,10 @@ export const pdfFetch = defineTool({
       });
     const result = reportPages(pdf, { source, tool: 'pdf_fetch', wrap: untrusted });
     const [first] = pdf.pages;
+    const hits = await rememberedPapers(context.storage.chat);
+    const hit = hits.findLast((paper) => paper.pdf_url === source) ?? findPaper(hits, source);
     const link = {
-      title: (first?.number === 1 && oneLine(first.text.split('\n', 1)[0], 200)) || source,
+      title: hit?.title || (first?.number === 1 && oneLine(first.text.split('\n', 1)[0], 200)) || source,
       url: `${source}#page=${first?.number}`,
       byline: `PDF · ${rangeOf(pdf.pages.map((page) => page.number))} / ${pdf.pageCount}`,
     };
