@@ -6,7 +6,7 @@ import type { Tool, ToolResult } from '../core/tool.js';
 import { toolSearch } from '../core/tool-search.js';
 import { planTool } from '../planning/task-tools.js';
 import type { ToolDescription } from './api.js';
-import { BUILT_IN_TOOLS } from './assembly/built-in-tools.js';
+
 import { readOnly } from './assembly/chat-middleware.js';
 import { Crew } from './assembly/crew.js';
 import { Toolbox } from './assembly/toolbox.js';
@@ -54,8 +54,8 @@ export async function callDirectly(
 /** Deferred and opt-in ones too, and those that only the editor can run. */
 export async function everyTool(session: Session): Promise<ToolDescription[]> {
   const { tools } = await equipment(session, new AbortController().signal, true);
-  const elsewhere = BUILT_IN_TOOLS.filter((tool) => !tools.some(({ name }) => name === tool.name));
-  return [finalAnswer, toolSearch(() => tools.filter((tool) => tool.deferred)), ...tools, ...elsewhere];
+
+  return [finalAnswer, toolSearch(() => tools.filter((tool) => tool.deferred && !tool.unlisted)), ...tools];
 }
 
 async function equipment(

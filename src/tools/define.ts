@@ -37,7 +37,7 @@ export interface WorkspaceTool<Args = unknown> extends Omit<Tool<Args, ToolConte
   touches?(args: Args, settings: Settings): Touches;
   /** Sent with the first request. Every other built-in tool is deferred. */
   everyday?: boolean;
-  /** Left out where this is false, as the editor's tools are in the CLI. */
+  /** Not offered where this is false, as the editor's tools are in the CLI. */
   available?(host: Host): boolean;
 }
 

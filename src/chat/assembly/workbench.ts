@@ -76,9 +76,11 @@ export class Workbench {
     },
   };
 
-  /** The built-in tools that this host can run. */
+  /** A tool that this host cannot run is not offered, and a call to it is told why. */
   get builtIn(): WorkspaceTool[] {
-    return BUILT_IN_TOOLS.filter((tool) => tool.available?.(this.services.host) ?? true);
+    return BUILT_IN_TOOLS.map((tool) =>
+      (tool.available?.(this.services.host) ?? true) ? tool : editorOnly(tool),
+    );
   }
 
   bind(tool: WorkspaceTool, binding: Binding): Tool {
@@ -135,6 +137,16 @@ export class Workbench {
     if (!this.resources.has(resource)) this.resources.set(resource, resource(this.services));
     return this.resources.get(resource) as T;
   }
+}
+
+function editorOnly(tool: WorkspaceTool): WorkspaceTool {
+  const text = `${tool.name} works only in the editor. Use Tiller in VS Code, or a command that does the same.`;
+  return {
+    ...tool,
+    unlisted: true,
+    touches: () => ({ permissions: [] }),
+    execute: () => ({ ok: false, text }),
+  };
 }
 
 async function readWith(reader: WorkspaceTool, file: string, context: ToolContext): Promise<ToolResult> {

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type { ToolResult } from '../../core/tool.js';
-import type { CodeSymbol } from '../../workspace/editor-services.js';
+
 import { ripgrep, WALK_ARGS } from '../../workspace/ripgrep.js';
 import type { ToolContext } from '../define.js';
+import { declarationsIn, type Declared } from './declarations.js';
 import { isSource } from './source-files.js';
 
 // Paths and identifiers take more tokens than prose.
@@ -33,7 +34,7 @@ export async function mapFolder(
   const outlines: { path: string; text: string }[] = [];
   let left = budget - folders.length - 100;
   for (const file of sources.slice(0, MOST_FILES)) {
-    const text = outlineOf(await context.host.code!.fileSymbols(files.resolve(file), signal));
+    const text = outlineOf(await symbolsOf(file, context));
     left -= file.length + text.length + 3;
     if (left < 0) break;
     outlines.push({ path: file, text });
@@ -92,7 +93,13 @@ async function mostImportedFirst(sources: string[], { host, files, signal }: Too
     .map(({ file }) => file);
 }
 
-function outlineOf(symbols: CodeSymbol[]): string {
+async function symbolsOf(file: string, { host, files, signal }: ToolContext): Promise<Declared[]> {
+  const known = await host.code?.fileSymbols(files.resolve(file), signal);
+  // A file that cannot be read as text is still worth its line in the map.
+  return known?.length ? known : declarationsIn(await files.readText(file).catch(() => ''));
+}
+
+function outlineOf(symbols: Declared[]): string {
   const namespaces = symbols.filter(({ kind }) => kind === 'namespace').map(({ name }) => name);
   const top = symbols
     .filter(

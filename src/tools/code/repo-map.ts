@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineTool } from '../define.js';
-import { hasLanguageServers, readsPath } from './target.js';
+import { readsPath } from './target.js';
 
 export const repoMap = defineTool({
   name: 'repo_map',
@@ -11,7 +11,7 @@ export const repoMap = defineTool({
     max_tokens: z.number().min(200).max(8000).optional().describe('Default 1500'),
   }),
   permissions: ['read'],
-  available: hasLanguageServers,
+
   touches: readsPath,
   execute: async ({ path, max_tokens = 1500 }, context) =>
     (await import('./map.js')).mapFolder(path, max_tokens, context),
