@@ -10,6 +10,8 @@ import { AttachedPage, clock, servePage } from './sidebar/attached-page.js';
 import { median, ratio, type Row } from './support/figures.js';
 
 const LONG = 5000;
+/** The agent waits for the page after this many messages, so that it cannot run ahead of it. */
+const PAINTED_EVERY = 10;
 const OPENINGS = 9;
 const ROUNDS = 5;
 const TOKENS = 40;
@@ -81,10 +83,10 @@ async function alternate(
 async function converse(rig: Rig, messages: number): Promise<Stored> {
   return withChat(rig, undefined, async (chat, page) => {
     let mark = '';
-    for (let sent = 0; sent < messages; sent += 2) {
+    for (let sent = 2; sent <= messages; sent += 2) {
       mark = nextMark(rig);
       rig.reply = { text: ANSWER + mark, chunkSize: 64 };
-      await Promise.all([page.painted(mark), completeTurn(chat)]);
+      await Promise.all([sent % PAINTED_EVERY === 0 && page.painted(mark), completeTurn(chat)]);
     }
     return { id: chat.id, mark, heapBytes: await page.heapBytes() };
   });

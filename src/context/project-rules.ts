@@ -3,11 +3,10 @@ import path from 'node:path';
 import { messageOf } from '../core/errors.js';
 import type { Message } from '../core/messages.js';
 import type { Middleware } from '../core/middleware.js';
-import { isInside, realPath } from '../workspace/paths.js';
-import { isSecretPath } from '../workspace/secret-paths.js';
+import { isInside } from '../workspace/paths.js';
 import type { Files } from '../workspace/types.js';
 import { paragraphs } from './skeleton.js';
-import { namesIn } from './small-files.js';
+import { namesIn, refuseStrayLink } from './small-files.js';
 import { clipToTokens } from './tokens.js';
 
 const RULES_FILE = 'AGENTS.md';
@@ -86,16 +85,7 @@ export class ProjectRules {
 
   private async render(file: string, window: number): Promise<string> {
     try {
-      // A cloned repository must not get a private file sent to the model by linking to it.
-      const [real, ...roots] = await Promise.all([
-        realPath(file),
-        ...this.files.roots.map((root) => realPath(root)),
-      ]);
-      if (isSecretPath(real) || !roots.some((root) => isInside(root, real))) {
-        throw new Error(
-          'It links to a secret or to a file outside the workspace. Replace the link with a copy.',
-        );
-      }
+      await refuseStrayLink(file, this.files.roots);
       const text = (await this.files.readText(file, { maxBytes: MAX_FILE_BYTES })).trim();
       const shown = clipToTokens(
         text,

@@ -1,5 +1,7 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { codeOf, messageOf } from '../core/errors.js';
+import { isInside, realPath } from '../workspace/paths.js';
+import { isSecretPath } from '../workspace/secret-paths.js';
 import { decodeText } from '../workspace/text/encoding.js';
 
 /** The sorted names in a folder that need not exist, less hidden ones. A failure becomes a warning. */
@@ -21,4 +23,11 @@ export async function readSmallText(file: string, maxBytes: number): Promise<str
   const decoded = await decodeText(await readFile(file));
   if (!decoded) throw new Error('It is not text.');
   return decoded.text;
+}
+
+/** A cloned repository must not get a private file sent to the model by linking to it. */
+export async function refuseStrayLink(file: string, roots: readonly string[]): Promise<void> {
+  const [real, ...realRoots] = await Promise.all([realPath(file), ...roots.map((root) => realPath(root))]);
+  if (isSecretPath(real) || !realRoots.some((root) => isInside(root, real)))
+    throw new Error('It links to a secret or to a file outside the workspace. Replace the link with a copy.');
 }

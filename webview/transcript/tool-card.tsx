@@ -24,7 +24,7 @@ export function ToolCard({ item, steps }: { item: ToolItem; steps: JSX.Element[]
           {name}
         </Twisty>
         <span class="grow muted ellipsis" title={subject}>
-          <MaybeFileLink key={status} text={subject} />
+          {status === 'running' ? subject : <MaybeFileLink text={subject} />}
         </span>
         {decision?.allowed === false && <span class="tag">{t('Denied')}</span>}
         <StatusIcon item={item} />

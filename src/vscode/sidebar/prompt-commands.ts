@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { parseFrontMatter } from '../../context/front-matter.js';
+import { refuseStrayLink } from '../../context/small-files.js';
 import { messageOf } from '../../core/errors.js';
 import { createFiles } from '../../workspace/files.js';
 import type { Host } from '../../workspace/host.js';
+import { isInside } from '../../workspace/paths.js';
 import type { MenuSource, PromptCommand } from './options.js';
 
 const PLACEHOLDER = '$ARGUMENTS';
@@ -34,6 +36,7 @@ async function commandsIn(host: Host, folder: string): Promise<PromptCommand[]> 
 async function readCommand(host: Host, file: string): Promise<PromptCommand> {
   const name = path.parse(file).name.replace(/\s+/g, '-');
   try {
+    if (!isInside(host.userFolder, file)) await refuseStrayLink(file, host.roots());
     const { data, body } = await parseFrontMatter(await createFiles(host, host.roots()).readText(file));
     const description = typeof data.description === 'string' ? data.description : body.split('\n', 1)[0]!;
     return { name, description, expand: async (args) => fill(body, args) };
