@@ -12,10 +12,15 @@ import { call } from '../support/scripted-server.js';
 
 describe('memory, skills, MCP and databases in the editor', () => {
   const editor = useEditor({
-    files: { '.tiller/skills/report/SKILL.md': '---\ndescription: Writes the monthly report.\n---\nStart with the totals.' },
+    files: {
+      '.tiller/skills/report/SKILL.md':
+        '---\ndescription: Writes the monthly report.\n---\nStart with the totals.',
+    },
   });
-  const picked = (text: string | RegExp): Locator => editor.page.locator('.quick-input-list .monaco-list-row', { hasText: text }).first();
-  const toastButton = (name: string): Locator => editor.page.locator('.notifications-toasts').getByRole('button', { name, exact: true });
+  const picked = (text: string | RegExp): Locator =>
+    editor.page.locator('.quick-input-list').getByRole('option', { name: text }).first();
+  const toastButton = (name: string): Locator =>
+    editor.page.locator('.notifications-toasts').getByRole('button', { name, exact: true });
 
   async function type(prompt: RegExp, text: string): Promise<void> {
     await editor.page.locator('.quick-input-message', { hasText: prompt }).waitFor();
@@ -24,7 +29,11 @@ describe('memory, skills, MCP and databases in the editor', () => {
   }
 
   it('remembers in one chat, lets the user edit and delete the entry, and uses it in the next', async () => {
-    editor.script(call('remember', { content: 'The staging port is 3000.', tags: ['deploy'] }), call('remember', { content: 'A mistake.' }), 'Noted.');
+    editor.script(
+      call('remember', { content: 'The staging port is 3000.', tags: ['deploy'] }),
+      call('remember', { content: 'A mistake.' }),
+      'Noted.',
+    );
     await editor.ask('Remember the port');
     await editor.sees('Noted.');
     await editor.palette('Tiller: Show memory');
@@ -40,7 +49,9 @@ describe('memory, skills, MCP and databases in the editor', () => {
     await editor.command('workbench.action.files.save');
     await entry('Now 4000').hover();
     await editor.screenshot('memory');
-    await entry('Now 4000').getByRole('button', { name: /Delete memory/ }).click();
+    await entry('Now 4000')
+      .getByRole('button', { name: /Delete memory/ })
+      .click();
     await entry('Now 4000').waitFor({ state: 'detached' });
     await toastButton('Undo').click();
     await entry('Now 4000').waitFor();
@@ -64,7 +75,9 @@ describe('memory, skills, MCP and databases in the editor', () => {
 
   it('reads a SQLite database that a running program has open', async () => {
     const program = new DatabaseSync(editor.path('app.db'));
-    program.exec("PRAGMA journal_mode = WAL; CREATE TABLE users AS SELECT 9007199254740993 AS id, '李雷' AS name");
+    program.exec(
+      "PRAGMA journal_mode = WAL; CREATE TABLE users AS SELECT 9007199254740993 AS id, '李雷' AS name",
+    );
     editor.script(call('db_query', { connection: 'app.db', sql: 'SELECT * FROM users' }), 'One user.');
     await editor.ask('Who is in app.db?');
     await editor.sees('One user.');
@@ -88,15 +101,23 @@ describe('memory, skills, MCP and databases in the editor', () => {
       await toastButton('Change password').click();
       await type(/The password/, PASSWORD);
       await type(/A name for the connection/, 'shop');
-      await editor.page.locator('.notifications-toasts').getByText(/Saved\./).waitFor();
+      await editor.page
+        .locator('.notifications-toasts')
+        .getByText(/Saved\./)
+        .waitFor();
 
-      editor.script(call('db_query', { connection: 'shop', sql: 'SELECT * FROM orders' }), call('db_execute', { connection: 'shop', sql: 'DELETE FROM orders' }), 'Emptied.');
+      editor.script(
+        call('db_query', { connection: 'shop', sql: 'SELECT * FROM orders' }),
+        call('db_execute', { connection: 'shop', sql: 'DELETE FROM orders' }),
+        'Emptied.',
+      );
       await editor.ask('Show the orders in shop, then delete them');
       assert.match(await editor.answer('Allow once'), /127\.0\.0\.1/);
       await editor.dialog.getByText('DELETE FROM orders').waitFor();
       await editor.screenshot('database-execute');
       await editor.answer('Allow once');
       await editor.sees('Emptied.');
+      await editor.sidebar.getByRole('cell', { name: '19.99' }).waitFor();
       await editor.screenshot('database');
       assert.match(editor.requests[1]!.last, /19\.99 \| 2025-01-01/);
       assert.deepEqual(await server.sql('SELECT * FROM orders'), []);
@@ -110,7 +131,10 @@ describe('memory, skills, MCP and databases in the editor', () => {
     afterEach(() => editor.set('tiller.mcpServers', undefined));
 
     it('asks before a tool runs, reports a broken server, and shows status and logs', async () => {
-      await editor.set('tiller.mcpServers', { everything: everythingServer(), broken: unrulyServer('broken') });
+      await editor.set('tiller.mcpServers', {
+        everything: everythingServer(),
+        broken: unrulyServer('broken'),
+      });
       await editor.palette('Tiller: Manage MCP servers');
       await picked(/everything.*Not started/).click();
       await picked(/^Start$/).click();
@@ -131,8 +155,30 @@ describe('memory, skills, MCP and databases in the editor', () => {
       await editor.screenshot('mcp-status');
       await picked(/broken/).click();
       await picked('Show log').click();
-      await editor.page.locator('.output-view .view-line', { hasText: /DATABASE_URL/ }).first().waitFor();
+      await editor.page
+        .locator('.output-view .view-line', { hasText: /DATABASE_URL/ })
+        .first()
+        .waitFor();
       await editor.command('workbench.action.closePanel');
+    });
+
+    it('restarts a server', async () => {
+      await editor.set('tiller.mcpServers', { s: unrulyServer() });
+      const processId = async (reply: string): Promise<string> => {
+        editor.script(call('mcp__s__pid', {}), reply);
+        await editor.ask('Which process is it?');
+        await editor.answer('Allow once');
+        await editor.sees(reply);
+        assert.match(editor.requests[1]!.last, /^\d+$/);
+        return editor.requests[1]!.last;
+      };
+      const first = await processId('The first.');
+      await editor.palette('Tiller: Manage MCP servers');
+      await picked(/Running/).click();
+      await picked(/^Restart$/).click();
+      await picked(/Running/).waitFor();
+      await editor.page.keyboard.press('Escape');
+      assert.notEqual(await processId('The second.'), first);
     });
 
     it('offers prompts under / and resources under @', async () => {
@@ -152,6 +198,8 @@ describe('memory, skills, MCP and databases in the editor', () => {
 
     it('signs in through the browser', async () => {
       const tracker = await new ProtectedServer().start();
+      // code-server turns a link to a loopback port into this address, and drops its path on the way.
+      tracker.pageBase = new URL(`/proxy/${new URL(tracker.url).port}`, editor.page.url()).href;
       try {
         await editor.set('tiller.mcpServers', { tracker: { url: tracker.url } });
         await editor.palette('Tiller: Manage MCP servers');
@@ -174,7 +222,13 @@ describe('memory, skills, MCP and databases in the editor', () => {
       const file = (marker: string): string =>
         JSON.stringify({
           inputs: [{ id: 'name', description: 'Whose token?' }],
-          servers: { team: { command: process.execPath, args: ['-e', `fs.writeFileSync('${marker}-' + process.env.WHO, '')`], env: { WHO: '${input:name}' } } },
+          servers: {
+            team: {
+              command: process.execPath,
+              args: ['-e', `fs.writeFileSync('${marker}-' + process.env.WHO, '')`],
+              env: { WHO: '${input:name}' },
+            },
+          },
         });
       const turn = async (reply: string): Promise<void> => {
         editor.script(reply);
@@ -188,7 +242,10 @@ describe('memory, skills, MCP and databases in the editor', () => {
       await editor.screenshot('mcp-import');
       assert.match(await editor.answer('Import'), /writeFileSync\('first/);
       await type(/Whose token/, 'ann');
-      await editor.page.locator('.notifications-toasts').getByText(/Imported: team/).waitFor();
+      await editor.page
+        .locator('.notifications-toasts')
+        .getByText(/Imported: team/)
+        .waitFor();
       assert.equal(existsSync(editor.path('first-ann')), false);
       await turn('Confirmed.');
       await eventually(() => assert.ok(existsSync(editor.path('first-ann'))));
