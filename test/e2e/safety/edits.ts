@@ -34,6 +34,40 @@ export function edits(editor: Editor): void {
     await editor.page.locator('.multiDiffEditor').getByText('北京').waitFor();
   });
 
+  it('edits unsaved text, and says what was saved and formatted with it', async () => {
+    await editor.set('editor.formatOnSave', true);
+    await editor.write({ 'unsaved.json': '"a":1}' });
+    await typeInto(editor, 'unsaved.json', '{"typed":0,');
+    await editor.evaluate(({ extensions }) =>
+      extensions
+        .getExtension('vscode.json-language-features')!
+        .activate()
+        .then(() => true),
+    );
+    editor.script(replace('unsaved.json', '0,"a":1', '0,"a":2'), 'Changed.');
+    await editor.ask('Change a');
+    await button(editor, 'Accept edit').click();
+    await finished(editor);
+    await editor.set('editor.formatOnSave', undefined);
+    assert.equal(await editor.text('unsaved.json'), '{\n    "typed": 0,\n    "a": 2\n}');
+    assert.match(editor.requests[1]!.last, /formatted on saving[^]*\+ {4}"a": 2/);
+    await editor.sees('Unsaved changes in unsaved.json were saved along with this edit.');
+  });
+
+  it('keeps what the user types during the review, in the proposal and in the file', async () => {
+    await editor.write({ 'both.txt': 'one\ntwo\nthree\nfour\n' });
+    editor.script(replace('both.txt', 'four', 'proposed'), 'Changed.');
+    await editor.ask('Change the last line');
+    await editor.diff.locator('.editor.modified').getByText('proposed').click();
+    await editor.page.keyboard.press('End');
+    await editor.page.keyboard.insertText(' and amended');
+    await typeInto(editor, 'both.txt', 'typed ');
+    await button(editor, 'Accept edit').click();
+    await finished(editor);
+    assert.equal(await editor.text('both.txt'), 'typed one\ntwo\nthree\nproposed and amended\n');
+    assert.match(editor.requests[1]!.last, /\+proposed and amended/);
+  });
+
   it('brings a review back after a reload, and does not run the command before it again', async () => {
     await editor.write({ 'reload.txt': 'old\n' });
     const command = call('shell', { command: 'echo ran >> once.txt' });
