@@ -1,5 +1,5 @@
 // The grep tool in 50,000 files, 50 of which match, against the same ripgrep binary started with the same pattern.
-// Each figure is the median of 9 rounds that take turns, on a warm cache.
+// Each figure is the median of 15 rounds that take turns, on a warm cache.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
@@ -33,7 +33,7 @@ export default async function grepBenchmark(): Promise<Row[]> {
 
   const grep = newChat();
   await grep('legacyHandler');
-  const ms = await medians(9, {
+  const ms = await medians(15, {
     bare: () => bare('legacyHandler'),
     first: () => newChat()('legacyHandler'),
     later: () => grep('legacyHandler'),

@@ -69,7 +69,19 @@ describe('encodings', () => {
   const SHORT = {
     gbk: ['#中\nx=1', '// 计算总价\nlet a=1', '# 配置\n', 'print("你好")'],
     shift_jis: ['# 設定\n', 's="表示"', '名前,年齢\n田中,3\n'],
-    'windows-1252': ['café\n', '# © 2020\n', 'prix = 5 €', 'résumé élève', '20°C', 'Köln,1\nKöln,2\n', 'Genève', 'Malmö', 'São Paulo', 'Zürich', 'it’s'],
+    'windows-1252': [
+      'café\n',
+      '# © 2020\n',
+      'prix = 5 €',
+      'résumé élève',
+      '20°C',
+      'Köln,1\nKöln,2\n',
+      'Genève',
+      'Malmö',
+      'São Paulo',
+      'Zürich',
+      'it’s',
+    ],
     big5: ['這是繁體中文的說明'],
     'euc-kr': ['# 한국어 주석\n'],
     'windows-1251': ['# Привет мир\n'],
@@ -81,6 +93,14 @@ describe('encodings', () => {
   it('reads a single short line of each common encoding', async () => {
     for (const [name, texts] of Object.entries(SHORT))
       for (const text of texts) assert.equal((await decodeText(iconv.encode(text, name)))?.text, text, name);
+  });
+
+  it('reads a few words at the end of a line of any length', async () => {
+    const code = 'var a=function(b){return b+1};'.repeat(600_000);
+    for (const [name, words] of Object.entries(WORDS).filter(([name]) => !name.startsWith('utf'))) {
+      const { text } = (await decodeText(iconv.encode(`${code} "${words[1]}"`, name)))!;
+      assert.equal(text.slice(code.length), ` "${words[1]}"`);
+    }
   });
 
   it('follows the configured encoding for legacy, plain ASCII and new files, but not for UTF-8', async () => {

@@ -28,6 +28,7 @@ const COMMON = new Set(['windows-1252', 'gbk', 'shift_jis']);
 const COMMON_WEIGHT = 2.5;
 const NOISE = 0.003;
 const EVIDENCE_BYTES = 32_000;
+const CONTEXT_BYTES = 8;
 
 export function iconvCodec(name: string): Codec {
   return {
@@ -37,7 +38,7 @@ export function iconvCodec(name: string): Codec {
 }
 
 export async function legacyEncoding(bytes: Buffer, configured: string | undefined): Promise<Encoding> {
-  const evidence = nonAsciiLines(bytes);
+  const evidence = aroundHighBytes(nonAsciiLines(bytes));
   if (configured && iconv.encodingExists(configured) && fits(evidence, configured))
     return { name: configured, bomLength: 0 };
   if (isAscii(bytes)) return UTF8;
@@ -77,6 +78,16 @@ function nonAsciiLines(bytes: Buffer): Buffer {
     start = end;
   }
   return Buffer.concat(lines);
+}
+
+/** Within a line too, a long stretch of ASCII makes any text look Western. */
+function aroundHighBytes(evidence: Buffer): Buffer {
+  const stretches = /[^\x80-\xff]+/g;
+  const shorten = (ascii: string): string =>
+    ascii.length > 2 * CONTEXT_BYTES
+      ? `${ascii.slice(0, CONTEXT_BYTES)} ${ascii.slice(-CONTEXT_BYTES)}`
+      : ascii;
+  return Buffer.from(evidence.toString('latin1').replace(stretches, shorten), 'latin1');
 }
 
 function fits(bytes: Buffer, name: string): boolean {

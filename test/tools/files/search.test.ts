@@ -1,5 +1,9 @@
 import assert from 'node:assert/strict';
+import { isUtf8 } from 'node:buffer';
+import path from 'node:path';
+import fc from 'fast-check';
 import iconv from 'iconv-lite';
+import { findHitsAndLegacy } from '../../../src/tools/files/search/legacy.js';
 import { projectWith } from '../../support/project.js';
 
 const TREE = {
@@ -36,8 +40,55 @@ describe('grep', () => {
       utf8: '中文 note',
     });
     const lines = ['gbk:2: # 中文 note', 'latin:1: café note', 'utf16:1: 中文 note', 'utf8:1: 中文 note'];
-    for (const pattern of ['中文|café', 'note'])
+    for (const pattern of ['中文|café', 'note', '(中文|café)(?= )'])
       assert.equal((await p.run('grep', { pattern })).text, lines.join('\n'));
+  });
+
+  it('knows each file that is not UTF-8, and no other', async () => {
+    const byte = fc.constantFrom(
+      0x0a,
+      0x0d,
+      0x41,
+      0x80,
+      0x8f,
+      0x90,
+      0xa0,
+      0xbf,
+      0xc0,
+      0xc2,
+      0xe0,
+      0xe4,
+      0xed,
+      0xf0,
+      0xf4,
+      0xf5,
+    );
+    const piece = fc.oneof(
+      byte.map((value) => [value]),
+      fc.constantFrom('é', '中', '😀').map((text) => [...Buffer.from(text)]),
+    );
+    const samples = fc
+      .sample(fc.array(piece, { maxLength: 4 }), { seed: 3, numRuns: 1000 })
+      .map((pieces) => Buffer.from(pieces.flat()));
+    const p = await projectWith(Object.fromEntries(samples.entries()));
+    const searcher = { host: p.host, pattern: '无', signal: new AbortController().signal };
+    const { hits, legacy } = await findHitsAndLegacy(searcher, [p.root], () => true);
+    assert.deepEqual(hits, []);
+    assert.deepEqual(
+      new Set([...legacy].map((file) => Number(path.basename(file)))),
+      new Set(samples.flatMap((bytes, index) => (isUtf8(bytes) ? [] : index))),
+    );
+  });
+
+  it('finds non-ASCII text in long lines, in a file too large to decode, and as plain text', async () => {
+    const long = 'x'.repeat(3000);
+    const p = await projectWith({
+      gbk: iconv.encode(`${long} 计算总价(`, 'gbk'),
+      huge: `计算总价( ${long}\n${'x\n'.repeat(11_000_000)}`,
+      other: iconv.encode(`${long} 配置文件`, 'gbk'),
+    });
+    for (const pattern of ['总价', '总价('])
+      assert.deepEqual((await p.run('grep', { pattern })).text.match(/^\w+:\d+/gm), ['gbk:1', 'huge:1']);
   });
 
   it('counts lines that end in CR alone, as read_file does', async () => {

@@ -32,11 +32,11 @@ export interface Searcher {
   signal: AbortSignal;
 }
 
-/** `args` say where to look; `wanted` picks among the files. */
+/** `args` say where to look; `wanted` picks among the hits. */
 export async function findHits(
   searcher: Searcher,
   args: string[],
-  wanted: (file: string) => boolean,
+  wanted: (file: string, text: string) => boolean,
   input?: string,
 ): Promise<Hit[]> {
   const { host, pattern, literal, signal } = searcher;
@@ -54,7 +54,7 @@ export async function findHits(
     signal,
     onRecord(record) {
       const [, path, line, column, text = ''] = /^([^\0]*)\0(\d+):(\d+):(.*?)\r?$/s.exec(record) ?? [];
-      if (path !== undefined && wanted(path))
+      if (path !== undefined && wanted(path, text))
         hits.push({ path, line: Number(line), column: Number(column), text });
       return hits.length < MAX_HITS;
     },

@@ -4,11 +4,12 @@ import { withheldByRules } from '../../../permissions/withheld.js';
 import { globFilter, searchTargets } from '../../../workspace/file-list.js';
 import { MAX_TEXT_BYTES } from '../../../workspace/files.js';
 import { isInside, pathKey } from '../../../workspace/paths.js';
-import { ripgrep, WALK_ARGS } from '../../../workspace/ripgrep.js';
+import { WALK_ARGS } from '../../../workspace/ripgrep.js';
 import { isSecretPath } from '../../../workspace/secret-paths.js';
 import type { ToolContext } from '../../define.js';
 import { documentsUnder, isDocument } from './documents.js';
 import { findHits, findHitsIn, type Hit, type Searcher } from './hits.js';
+import { findHitsAndLegacy } from './legacy.js';
 import { report, shownHits } from './report.js';
 
 export interface Query {
@@ -83,9 +84,11 @@ async function searchScope(
   context: ToolContext,
   notes: string[],
 ): Promise<Hit[]> {
-  const [onDisk, legacy, texts] = await Promise.all([
-    findHits(searcher, scope.args, (file) => scope.wanted(file) && !isDocument(file)),
-    MENTIONS_NON_ASCII.test(searcher.pattern) ? filesNotInUtf8(scope, context) : [],
+  const wanted = (file: string): boolean => scope.wanted(file) && !isDocument(file);
+  const [{ hits: onDisk, legacy }, texts] = await Promise.all([
+    MENTIONS_NON_ASCII.test(searcher.pattern)
+      ? findHitsAndLegacy(searcher, scope.args, wanted)
+      : findHits(searcher, scope.args, wanted).then((hits) => ({ hits, legacy: new Set<string>() })),
     unsavedIn(scope, context),
   ]);
   const garbled = shownHits(onDisk).flatMap(({ path, text }) => (/[\uFFFD\r]/.test(text) ? [path] : []));
@@ -102,25 +105,14 @@ async function searchScope(
   }
   if (leftOut > 0)
     notes.push(
-      `${leftOut} files are not UTF-8 and were too large to decode, so non-ASCII text in them is not found.`,
+      `${leftOut} files were too large to decode, so non-ASCII text in them is found only if they are UTF-8.`,
     );
   const decoded = new Set([...texts.keys()].map((file) => pathKey(file)));
   const kept = decoded.size === 0 ? onDisk : onDisk.filter((hit) => !decoded.has(pathKey(hit.path)));
-  return [...kept, ...(await findHitsIn(searcher, texts))];
-}
-
-async function filesNotInUtf8(scope: Scope, { host, signal }: ToolContext): Promise<string[]> {
-  const found: string[] = [];
-  await ripgrep(host, {
-    // A dot matches only valid UTF-8, so the lines that fail this pattern are in some other encoding.
-    args: ['--files-with-matches', '--null', '--invert-match', '--regexp=^.*$', ...scope.args],
-    separator: '\0',
-    signal,
-    onRecord(file) {
-      if (scope.wanted(file) && !isDocument(file)) found.push(file);
-    },
-  });
-  return found;
+  const undecoded = new Set([...legacy].filter((file) => !texts.has(file)));
+  const asTheyAre =
+    undecoded.size > 0 ? await findHits(searcher, scope.args, (file) => undecoded.has(file)) : [];
+  return [...kept, ...asTheyAre, ...(await findHitsIn(searcher, texts))];
 }
 
 async function unsavedIn(scope: Scope, { host, files, signal }: ToolContext): Promise<Map<string, string>> {
