@@ -200,6 +200,31 @@ describe('files as people save them', () => {
       assert.deepEqual((await totals(await around('a,15 Jan 2024,"1,000.5"\n'))).rows, [[40_001, 81_000.5]]);
     });
 
+    it('reads each kind of value as it does in a small file', async () => {
+      const header = 'fits0;c0;day;at;ok;time;none;price;big;note\n';
+      const rows = [
+        'plain;1;13.02.2024;2024-02-13 10:30:00;true;10:30:00;;1,5;1e300;a',
+        'plain;;;;;;;;;',
+        ' Ko\u0308ln ;N/A;1.3.2024;2024-03-01;FALSE;23:59:59;;-0,25;2;"two\r\nlines"',
+        `'=1+1;-7;31.12.2024;2024-12-31T00:00:01;True;00:00:00;;3;-1e-3;a\x1fb`,
+      ].join('\n');
+      const small = await read(`${header}${rows}\n`);
+      assert.deepEqual(small.rows[2], [
+        'Köln',
+        null,
+        '2024-03-01',
+        '2024-03-01T00:00:00',
+        false,
+        '23:59:59',
+        null,
+        -0.25,
+        2,
+        'two\nlines',
+      ]);
+      const large = await read(header + `${rows}\n`.repeat(12_000), { offset: 47_996 });
+      assert.deepEqual([large.types, large.rows], [small.types, small.rows]);
+    });
+
     it('names a late line that does not fit', async () => {
       assert.match(
         await refusal(project, 'data_aggregate', await around('a,b,2024-01-15,1\n')),

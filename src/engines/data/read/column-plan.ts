@@ -89,7 +89,9 @@ function numberPlan(tally: ColumnTally, context: ColumnContext): ColumnPlan | un
         `If that is wrong, pass decimal: "${mark === '.' ? ',' : '.'}".`,
     );
   }
-  return { sqlType, convert, facts, warnings, spelling: numbers.decorated ? undefined : { mark } };
+  // What decorates a double is mostly an exponent, which DuckDB can read.
+  const simple = !numbers.decorated || sqlType === 'DOUBLE';
+  return { sqlType, convert, facts, warnings, spelling: simple ? { mark } : undefined };
 }
 
 /** Digits that name something: their spelling matters, and their sum does not. */

@@ -11,12 +11,24 @@ import { filledCount, quoted, type Row } from './grid.js';
 import type { PlannedColumn, Survey } from './survey.js';
 
 const TAIL_BYTES = 8192;
+// Starting a regular expression costs more than running it, so one checks this many fields of a row at once.
+const FIELDS_PER_CHECK = 8;
+/** Text that needs no cleaning: ASCII, with no space at its ends and no `=` or `'` at its start. */
+const PLAIN_TEXT = '[!-&(-<>-~](?:[ -~]*[!-~])?';
 const MISFIT = /misfit (\d+): (.*)/s;
 const DATE_SPELLINGS = {
   dmy: { pattern: String.raw`\d\d?M\d\d?M\d{4}`, format: '%dM%mM%Y' },
   mdy: { pattern: String.raw`\d\d?M\d\d?M\d{4}`, format: '%mM%dM%Y' },
   ymd: { pattern: String.raw`\d{4}M\d\d?M\d\d?`, format: '%YM%mM%d' },
 };
+
+/** A field that matches `pattern` is read with the SQL in `value`, and any other with that in `otherwise`. */
+interface FieldRule {
+  field: string;
+  pattern: string;
+  value: string;
+  otherwise: string;
+}
 
 /** Undefined where the file needs the thorough way. */
 export function directCsvQuery(
@@ -27,9 +39,9 @@ export function directCsvQuery(
 ): string | undefined {
   const { delimiter } = survey.grid;
   const { header, firstLine, above } = survey.layout;
-  const values = columns.map(valueSql);
+  const rules = columns.flatMap((column) => fieldRule(column) ?? []);
   const spansLines = [...above, header].some((row) => row?.fields.join('').includes('\n'));
-  if (!delimiter || !header || spansLines || values.includes(undefined) || endsInFooter(file, delimiter))
+  if (!delimiter || !header || spansLines || rules.length < columns.length || endsInFooter(file, delimiter))
     return undefined;
   if (
     sample.some(
@@ -55,8 +67,22 @@ export function directCsvQuery(
     const repeats = header.fields.map((name, index) => `coalesce(c${index}, '') = ${literal(String(name))}`);
     conditions.push(`CASE WHEN ${repeats.join(' AND ')} THEN error('the header repeats') ELSE true END`);
   }
-  const select = columns.map(({ name }, at) => `${values[at]} AS ${identifier(name)}`);
-  return `SELECT ${select.join(', ')} FROM ${source} WHERE ${conditions.join(' AND ')}`;
+  const select = rules.map(({ field, pattern, value, otherwise }, at) => {
+    const fits = `fits${Math.floor(at / FIELDS_PER_CHECK)}`;
+    const sql = `CASE WHEN ${fits} THEN ${value} WHEN regexp_full_match(${field}, ${literal(pattern)}) THEN ${value} ELSE ${otherwise} END`;
+    return `${sql} AS ${identifier((columns[at] as PlannedColumn).name)}`;
+  });
+  return `SELECT ${select.join(', ')} FROM (SELECT *, ${jointChecks(rules).join(', ')} FROM ${source} WHERE ${conditions.join(' AND ')})`;
+}
+
+/** `fits0`, `fits1` and so on say that each field of a group is empty or matches. No pattern matches the joint. */
+function jointChecks(rules: FieldRule[]): string[] {
+  return Array.from({ length: Math.ceil(rules.length / FIELDS_PER_CHECK) }, (_, number) => {
+    const group = rules.slice(number * FIELDS_PER_CHECK, (number + 1) * FIELDS_PER_CHECK);
+    const joined = `concat(${group.map(({ field }) => field).join(', chr(31), ')})`;
+    const patterns = group.map(({ pattern }) => `(?:${pattern})?`).join(String.raw`\x1f`);
+    return `regexp_full_match(${joined}, ${literal(patterns)}) AS fits${number}`;
+  });
 }
 
 /** Warns of totals among rows that were read directly. Asking the stored table takes one test for each label. */
@@ -78,27 +104,34 @@ export function misfitIn(message: string): { index: number; value: string } | un
   return value === undefined ? undefined : { index: Number(index), value };
 }
 
-function valueSql(column: PlannedColumn): string | undefined {
+function fieldRule(column: PlannedColumn): FieldRule | undefined {
   const { index, tally, sqlType, problem } = column;
   const field = `c${index}`;
-  const misfit = `error('misfit ${index}: ' || ${field})`;
-  if (problem) return undefined;
-  if (tally.count === 0) return `CASE WHEN ${field} IS NULL THEN NULL::VARCHAR ELSE ${misfit} END`;
-  if (sqlType === 'VARCHAR') return textSql(field);
-  const rule = typedRule(column, field);
-  if (!rule) return undefined;
   const marks = [...tally.missingMarks.keys()].map((mark) => ` OR ${field} = ${literal(mark)}`).join('');
-  const fits = `regexp_full_match(${field}, ${literal(rule.pattern)})`;
-  return `CASE WHEN ${fits} THEN ${rule.value}::${sqlType} WHEN ${field} IS NULL${marks} THEN NULL ELSE ${misfit} END`;
+  const missingOrMisfit = (missing: string): string =>
+    `CASE WHEN ${missing} THEN NULL ELSE error('misfit ${index}: ' || ${field}) END`;
+  if (problem) return undefined;
+  if (tally.count === 0)
+    return { field, pattern: '', value: field, otherwise: missingOrMisfit(`${field} IS NULL`) };
+  if (sqlType === 'VARCHAR')
+    return { field, pattern: PLAIN_TEXT, value: field, otherwise: cleanedSql(field) };
+  const rule = typedRule(column, field);
+  return (
+    rule && {
+      field,
+      pattern: rule.pattern,
+      value: `${rule.value}::${sqlType}`,
+      otherwise: missingOrMisfit(`${field} IS NULL${marks}`),
+    }
+  );
 }
 
-/** As `csvRecords` cleans a field. Most values need nothing, and finding that out is cheap. */
-function textSql(field: string): string {
+/** As `csvRecords` cleans a field. */
+function cleanedSql(field: string): string {
   const edge = String.raw`[\s\v\p{Z}\x{feff}]+`;
   const trimmed = String.raw`regexp_replace(${field}, '^${edge}|${edge}$|[\x00\x{feff}]', '', 'g')`;
   const unprotected = String.raw`regexp_replace(${trimmed}, '^="(.*)"$|^''([=+\-@].*)$', '\1\2', 's')`;
-  const cleaned = String.raw`nullif(nfc_normalize(regexp_replace(${unprotected}, '\r\n?', chr(10), 'g')), '')`;
-  return `CASE WHEN regexp_full_match(${field}, '[!-&(-<>-~](?:[ -~]*[!-~])?') THEN ${field} ELSE ${cleaned} END`;
+  return String.raw`nullif(nfc_normalize(regexp_replace(${unprotected}, '\r\n?', chr(10), 'g')), '')`;
 }
 
 function typedRule(
