@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Editor } from '../../support/editor.js';
+import { eventually } from '../../support/eventually.js';
 import { call } from '../../support/scripted-server.js';
 import { turn } from '../sidebar/steps.js';
 
@@ -14,6 +15,24 @@ export function help(editor: Editor): void {
       return listed.filter(({ command }) => !registered.includes(command));
     });
     assert.deepEqual(missing, []);
+  });
+
+  it('walks a new user to the chat', async () => {
+    // A narrow walkthrough hides its pictures.
+    await editor.command('workbench.action.closeSidebar');
+    await editor.palette('Tiller: Get started');
+    const walkthrough = editor.page.locator('.gettingStartedSlideDetails');
+    await walkthrough.getByText('Review its edits').click();
+    const picture = walkthrough.getByRole('img', { name: 'A proposed edit' });
+    await eventually(async () =>
+      assert.ok(await picture.evaluate((it: HTMLImageElement) => it.naturalWidth)),
+    );
+    await walkthrough.getByText('Give it a task').click();
+    const media = editor.page.frameLocator('iframe.webview:not([src*="webviewView"])');
+    await media.frameLocator('#active-frame').getByText('Try one of these').waitFor();
+    await editor.screenshot('walkthrough');
+    await walkthrough.getByRole('button', { name: 'Open the chat', exact: true }).click();
+    await editor.composer.waitFor();
   });
 
   it('logs failures, without the secrets in them', async () => {
