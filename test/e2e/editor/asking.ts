@@ -6,24 +6,36 @@ import { button, finished, sendDraft } from '../sidebar/steps.js';
 const BROKEN = 'const rate = 0.2;\nexport const tax: string = rate * 100;\nexport const unrelated = 1;\n';
 
 export function asking(editor: Editor): void {
+  before(() => editor.write({ 'tax.ts': BROKEN }));
+
   async function selectProblem(): Promise<void> {
-    await editor.write({ 'tax.ts': BROKEN });
-    await editor.open('tax.ts', 'tax: string = rate * 100');
+    await editor.open('tax.ts');
     await editor.page.locator('.squiggly-error').waitFor();
+    // The new chat takes the keyboard a moment after it opens, so the editor claims it back as a user would.
+    await editor.sees('What shall we work on?');
+    await editor.page.locator('.view-line', { hasText: 'unrelated' }).click();
+    await editor.open('tax.ts', 'tax: string = rate * 100');
+    await editor.page.locator('.statusbar-item', { hasText: '24 selected' }).waitFor();
   }
+
+  const menus = () => editor.page.locator('.monaco-menu, .action-widget');
 
   /** A menu ignores a click that comes at once, so the entry is chosen by key. */
   async function choose(entry: string): Promise<void> {
-    const menus = editor.page.locator('.monaco-menu, .action-widget');
+    await menus().getByText(entry).waitFor();
     await eventually(async () => {
       await editor.page.keyboard.press('ArrowDown');
-      assert.match(await menus.locator('.focused').first().innerText(), new RegExp(entry));
+      assert.match(await menus().locator('.focused').first().innerText(), new RegExp(entry));
     });
     await editor.page.keyboard.press('Enter');
   }
 
   async function lightBulb(entry: string): Promise<void> {
-    await editor.page.keyboard.press('ControlOrMeta+.');
+    // VS Code drops a request for code actions if diagnostics arrive meanwhile.
+    await eventually(async () => {
+      await editor.page.keyboard.press('ControlOrMeta+.');
+      await menus().getByText(entry).waitFor({ timeout: 10_000 });
+    });
     await choose(entry);
   }
 
@@ -43,8 +55,10 @@ export function asking(editor: Editor): void {
     it(`brings the selection, its place and its problem, from the ${way}`, async () => {
       await selectProblem();
       await ask();
+      await button(editor, 'Remove tax.ts:2').waitFor();
+      const focus = () => [document.hasFocus(), document.activeElement?.tagName];
       await eventually(async () =>
-        assert.ok(await editor.composer.evaluate((box) => box.matches(':focus') && document.hasFocus())),
+        assert.deepEqual(await editor.composer.evaluate(focus), [true, 'TEXTAREA']),
       );
       await editor.page.keyboard.type('Why is this red?');
       const sent = await sendDraft(editor);

@@ -103,7 +103,7 @@ export function families(editor: Editor): void {
 
     editor.script(...planned.map(([tool, args]) => call(tool, args)), 'All of them ran.');
     await editor.ask('Try everything');
-    await editor.answer('Download');
+    await editor.answer(/^Download/);
     const results = planned.map((_, index) => () => editor.requests[index + 1]?.last);
     for (const result of results) await eventually(() => assert.ok(result() !== undefined), 120_000);
     const wrong = planned.flatMap(([tool, , expected], index) =>
