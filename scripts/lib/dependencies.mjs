@@ -17,6 +17,7 @@ export async function installDependencies() {
     console.warn(`${stale[0]} does not match the lockfile, but node_modules is a link, so it is left alone.`);
     return;
   }
+  console.log('Installing packages…');
   // No package needs its install script, and one of them would download from outside the registry.
   await run('npm', ['ci', '--global=false', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
 }

@@ -38,7 +38,10 @@ async function packageFolder(name, version) {
   if (existsSync(folder)) return folder;
   const cwd = `${folder}.partial`;
   await mkdir(cwd, { recursive: true });
-  await run('npm', ['pack', '--silent', `${name}@${version}`], { cwd });
+  await run('npm', ['pack', '--silent', `${name}@${version}`], {
+    cwd,
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
   await run('tar', ['-xzf', `${archive}.tgz`], { cwd });
   await rename(path.join(cwd, 'package'), folder);
   await rm(cwd, { recursive: true });

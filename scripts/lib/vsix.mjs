@@ -1,8 +1,9 @@
+import { execFile } from 'node:child_process';
 import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { listFiles, PackageManager } from '@vscode/vsce';
-import { run } from './install.mjs';
 import { addNativeCode, thisTarget } from './native-code.mjs';
 
 /** Packages the present build for one platform, and gives the file's path. */
@@ -30,7 +31,8 @@ export async function packageExtension({ folder, target = thisTarget() }) {
       '--out',
       vsix,
     ];
-    await run(process.execPath, vsce, { cwd: stage, stdio: ['ignore', 'ignore', 'inherit'] });
+    // Its output shows only if it fails: otherwise it takes the lazy chunks for a lack of bundling, and warns.
+    await promisify(execFile)(process.execPath, vsce, { cwd: stage });
     return vsix;
   } finally {
     await rm(stage, { recursive: true, force: true });
