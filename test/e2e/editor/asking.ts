@@ -9,6 +9,7 @@ export function asking(editor: Editor): void {
   before(() => editor.write({ 'tax.ts': BROKEN }));
 
   async function selectProblem(): Promise<void> {
+    await editor.openSidebar();
     await editor.open('tax.ts');
     await editor.page.locator('.squiggly-error').waitFor();
     // The new chat takes the keyboard a moment after it opens, so the editor claims it back as a user would.
