@@ -1,14 +1,25 @@
 import { abortable, deferred } from '../core/waiting.js';
 import type { Reply } from '../protocol/transcript.js';
 
-/** The questions and plans that wait for the user, by item. */
+/** What waits for the user: questions and plans, by item, and dialogs. */
 export class Prompts {
   private readonly open = new Map<string, (reply: Reply) => void>();
+
+  private dialogs = 0;
 
   constructor(private readonly onChange: () => void) {}
 
   get waiting(): boolean {
-    return this.open.size > 0;
+    return this.open.size + this.dialogs > 0;
+  }
+
+  noteDialog(answer: Promise<unknown>): void {
+    const count = (change: number): void => {
+      this.dialogs += change;
+      this.onChange();
+    };
+    count(1);
+    void Promise.allSettled([answer]).then(() => count(-1));
   }
 
   /** If `take` throws, the reply is refused and the wait goes on. */

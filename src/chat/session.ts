@@ -71,6 +71,7 @@ export class Session {
       chatGrants: { list: () => this.ledger.grants, add: (grant) => log.append({ type: 'grant', grant }) },
       acceptsEdits: () => this.ledger.acceptsEdits,
       readOnly: (run) => this.whyReadOnly(run),
+      onAsk: (answer) => this.prompts.noteDialog(answer),
       onDecision: (call, decision) => log.append({ type: 'decision', ...placeOf(call), ...decision }),
       onReview: ({ call, ...review }) => log.append({ type: 'review', ...placeOf(call), ...review }),
     });

@@ -64,7 +64,9 @@ export class Asker {
     const offers = question.offers.map(({ kind, covers }) => ({ id: kind, kind, covers }));
     const agent = run.parent ? run.agent : undefined;
     const request = { agent, tool: this.tool, need, subjects, detail, warning, offers };
-    const answer = await this.chain.host.user.approve(request, signal);
+    const asked = this.chain.host.user.approve(request, signal);
+    this.chain.onAsk?.(asked);
+    const answer = await asked;
     signal.throwIfAborted();
     if (!answer.allow) this.deny(answer.reason ?? 'The user did not allow it', this.advice(question));
     const offer = question.offers.find(({ kind }) => kind === answer.offerId);

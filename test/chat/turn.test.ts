@@ -53,6 +53,20 @@ describe('a turn', () => {
     assert.deepEqual(project.approvals, []);
   });
 
+  it('counts as waiting while a dialog is open', async () => {
+    const answer = deferred<boolean>();
+    const project = await chatOn(
+      [call('shell', { command: 'touch a' }), { fault: 'stall' }],
+      {},
+      { approve: () => answer.promise },
+    );
+    void project.say('Go');
+    await eventually(() => assert.ok(project.chat.status().waiting));
+    answer.resolve(false);
+    await eventually(() => assert.equal(project.server.requests.length, 2));
+    assert.equal(project.chat.status().waiting, false);
+  });
+
   it('steers at the next step, and starts a queued message as the next turn', async () => {
     const hold = deferred();
     const project = await chatOn([
