@@ -42,10 +42,10 @@ export interface Project {
   /** What the user was asked, in order. */
   approvals: ApprovalRequest[];
   reviews: ReviewRequest[];
-  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- each tool has its own shape
   run(
     tool: string,
     args?: unknown,
+    // eslint-disable-next-line @typescript-eslint/no-explicit-any -- each tool has its own shape
   ): Promise<{ ok: boolean; text: string; data: any; view?: ToolView; images?: unknown[] }>;
   path(file: string): string;
   bytes(file: string): Promise<Buffer>;

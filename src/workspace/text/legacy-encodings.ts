@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import iconv from 'iconv-lite';
-import { UTF8, type Codec, type Encoding } from './encoding.js';
+import type { Codec, Encoding } from './encoding.js';
 
 /** The detector's names, and iconv-lite's. Rarer encodings are read only when the user sets them. */
 const GUESSES: Record<string, string> = {
@@ -41,7 +41,7 @@ export async function legacyEncoding(bytes: Buffer, configured: string | undefin
   const evidence = aroundHighBytes(nonAsciiLines(bytes));
   if (configured && iconv.encodingExists(configured) && fits(evidence, configured))
     return { name: configured, bomLength: 0 };
-  if (isAscii(bytes)) return UTF8;
+  if (isAscii(bytes)) return { name: 'utf-8', bomLength: 0 };
   return { name: isDamagedUtf8(evidence) ? 'utf-8' : await guess(evidence), bomLength: 0, guessed: true };
 }
 
