@@ -44,9 +44,13 @@ exit`;
 const POWERSHELL_SCRIPT = [
   'try { [Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new($false) } catch {}',
   "$ProgressPreference = 'SilentlyContinue'",
-  '. ([ScriptBlock]::Create($env:TILLER_COMMAND))',
+  '$TillerBlock = [ScriptBlock]::Create($env:TILLER_COMMAND)',
+  'if (-not $TillerBlock) { exit 1 }',
+  // A table is held back to size its columns, and an exit before Out-Default has ended would drop it.
+  '. $TillerBlock | Out-Default',
+  'exit [int]$TillerExit',
 ].join('; ');
-const POWERSHELL_EXIT = '\n\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }';
+const POWERSHELL_EXIT = '\n\nif (-not $?) { $TillerExit = if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 } }';
 
 /** How to run a command line in a fresh shell. */
 export function shellLaunch(

@@ -60,6 +60,7 @@ describe('a real PowerShell', () => {
 
   it('gives a program’s own exit code', async () => {
     assert.deepEqual(await run(shell, `& '${process.execPath}' -e 'process.exit(7)'`), [7, '']);
+    assert.deepEqual(await run(shell, 'exit 4'), [4, '']);
   });
 
   it('fails on a cmdlet’s error, a syntax error and a prompt', async () => {
