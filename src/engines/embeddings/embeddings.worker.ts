@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import v8 from 'node:v8';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { env, InferenceSession, Tensor } from 'onnxruntime-web';
 import { messageOf } from '../../core/errors.js';
@@ -16,6 +17,8 @@ interface Model {
 // What the model was tuned on.
 const MAX_TOKENS = 256;
 
+// Compiling the runtime twice, quickly and then well, takes over 100 MB more than compiling it well at once.
+v8.setFlagsFromString('--no-liftoff');
 env.wasm.wasmPaths = `${pathToFileURL(distPath('onnx')).href}/`;
 // Half the cores stay free for the editor.
 env.wasm.numThreads = Math.max(1, Math.min(4, Math.floor(os.availableParallelism() / 2)));
