@@ -82,6 +82,36 @@ describe('data, charts and workbooks in the editor', () => {
     );
   });
 
+  it('draws every type of chart, with what was left out under it', async () => {
+    const charts = [
+      { type: 'line', x: 'date', y: 'amount', color: 'region' },
+      { type: 'area', x: 'date', period: 'month', y: 'amount', color: 'region' },
+      { type: 'pie', x: 'region', y: 'amount' },
+      { type: 'scatter', x: 'date', y: 'amount', color: 'region' },
+      { type: 'heatmap', x: 'date', y: 'region', color: 'amount' },
+      { type: 'histogram', x: 'amount' },
+      { type: 'boxplot', x: 'region', y: 'amount' },
+    ];
+    editor.script(
+      {
+        calls: charts.map((chart) => ({
+          name: 'generate_chart',
+          args: { path: 'sales.csv', title: chart.type, ...chart },
+        })),
+      },
+      'All drawn.',
+    );
+    await editor.ask('Chart sales.csv in every way');
+    await editor.sees('All drawn.');
+    await editor.sees(/4,000 points are drawn as/);
+    for (const { type } of charts) {
+      const figure = editor.sidebar.getByRole('figure', { name: type });
+      await figure.scrollIntoViewIfNeeded();
+      await figure.locator('.role-mark path[aria-label]').first().waitFor({ state: 'attached' });
+      await editor.screenshot(`data ${type}`);
+    }
+  });
+
   it('draws a chart in the colours of the theme, opens it in a tab, and saves it', async () => {
     editor.script(call('generate_chart', { ...BY_QUARTER, title: 'Sales </script> by quarter' }), 'Drawn.');
     await editor.ask('Chart sales.csv by quarter');

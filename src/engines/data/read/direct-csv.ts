@@ -30,12 +30,13 @@ interface FieldRule {
   otherwise: string;
 }
 
-/** Undefined where the file needs the thorough way. */
+/** Undefined where the file needs the thorough way. Without `cleansText`, ask `hasUncleanText` afterwards. */
 export function directCsvQuery(
   file: string,
   survey: Survey,
   columns: PlannedColumn[],
   sample: Row[],
+  cleansText: boolean,
 ): string | undefined {
   const { delimiter } = survey.grid;
   const { header, firstLine, above } = survey.layout;
@@ -67,12 +68,26 @@ export function directCsvQuery(
     const repeats = header.fields.map((name, index) => `coalesce(c${index}, '') = ${literal(String(name))}`);
     conditions.push(`CASE WHEN ${repeats.join(' AND ')} THEN error('the header repeats') ELSE true END`);
   }
-  const select = rules.map(({ field, pattern, value, otherwise }, at) => {
-    const fits = `fits${Math.floor(at / FIELDS_PER_CHECK)}`;
+  const checked = rules.filter(({ pattern }) => cleansText || pattern !== PLAIN_TEXT);
+  const select = rules.map((rule, at) => {
+    const { field, pattern, value, otherwise } = rule;
+    const fits = `fits${Math.floor(checked.indexOf(rule) / FIELDS_PER_CHECK)}`;
     const sql = `CASE WHEN ${fits} THEN ${value} WHEN regexp_full_match(${field}, ${literal(pattern)}) THEN ${value} ELSE ${otherwise} END`;
-    return `${sql} AS ${identifier((columns[at] as PlannedColumn).name)}`;
+    return `${checked.includes(rule) ? sql : field} AS ${identifier((columns[at] as PlannedColumn).name)}`;
   });
-  return `SELECT ${select.join(', ')} FROM (SELECT *, ${jointChecks(rules).join(', ')} FROM ${source} WHERE ${conditions.join(' AND ')})`;
+  const rows = `SELECT ${['*', ...jointChecks(checked)].join(', ')} FROM ${source} WHERE ${conditions.join(' AND ')}`;
+  return `SELECT ${select.join(', ')} FROM (${rows})`;
+}
+
+/** Whether cleaning would change any stored text. Parquet holds a repeated value once, so it is tested once. */
+export async function hasUncleanText(db: Sandbox, { file, columns }: Table): Promise<boolean> {
+  for (const { name } of columns.filter(({ type }) => type === 'text')) {
+    const text = identifier(name);
+    const unplain = `FROM ${parquetSource(file)} WHERE NOT regexp_full_match(${text}, ${literal(PLAIN_TEXT)})`;
+    const changed = `FROM (SELECT ${text} ${unplain}) WHERE ${cleanedSql(text)} IS DISTINCT FROM ${text}`;
+    if ((await db.rows(`${changed} LIMIT 1`)).length > 0) return true;
+  }
+  return false;
 }
 
 /** `fits0`, `fits1` and so on say that each field of a group is empty or matches. No pattern matches the joint. */

@@ -9,7 +9,7 @@ import { parquetSource, withSandbox, type Job, type Sandbox } from '../sandbox.j
 import type { Table } from '../table.js';
 import { MAX_RECORD_CHARACTERS } from './csv-records.js';
 import { csvGrid } from './csv.js';
-import { directCsvQuery, misfitIn, totalsWarning } from './direct-csv.js';
+import { directCsvQuery, hasUncleanText, misfitIn, totalsWarning } from './direct-csv.js';
 import { take, type Grid } from './grid.js';
 import { jsonGrid, looksLikeJson, recordGrid } from './json.js';
 import type { ReadOptions } from './options.js';
@@ -140,12 +140,16 @@ async function loadDirectly(grid: Grid, request: LoadRequest, job: Job): Promise
   // A late value with one more decimal only widens its column. One that needs a note needs its line number too.
   for (let attempt = 0; attempt < DIRECT_ATTEMPTS && said() === saidOfSample; attempt++) {
     const columns = survey.columns();
-    const query = directCsvQuery(request.file, survey, columns, sample);
+    const queryFor = (planned: PlannedColumn[], cleansText = false): string | undefined =>
+      directCsvQuery(request.file, survey, planned, sample, cleansText);
+    const query = queryFor(columns);
     if (!query) return undefined;
     try {
       const files = [request.file, request.output];
       return await withSandbox({ job, files, loading: true }, async (db) => {
         const table = await store(db, query, survey, columns, request);
+        if (await hasUncleanText(db, table))
+          await db.writeParquet(queryFor(columns, true) as string, table.file);
         return { ...table, warnings: [...table.warnings, ...(await totalsWarning(db, table))] };
       });
     } catch (error) {
@@ -153,7 +157,7 @@ async function loadDirectly(grid: Grid, request: LoadRequest, job: Job): Promise
       const column = columns.find(({ index }) => index === misfit?.index);
       if (!misfit || !column) return undefined;
       column.tally.add(misfit.value.trim(), 0);
-      if (directCsvQuery(request.file, survey, survey.columns(), sample) === query) return undefined;
+      if (queryFor(survey.columns()) === query) return undefined;
     }
   }
   return undefined;
