@@ -10,8 +10,8 @@ import { AttachedPage, clock, servePage } from './sidebar/attached-page.js';
 import { median, ratio, type Row } from './support/figures.js';
 
 const LONG = 5000;
-/** The agent waits for the page after this many messages, so that it cannot run ahead of it. */
-const PAINTED_EVERY = 10;
+/** With the request, the reply that makes them and the answer, a turn has ten messages. */
+const CALLS = 7;
 const OPENINGS = 9;
 const ROUNDS = 5;
 const TOKENS = 40;
@@ -24,7 +24,7 @@ interface Rig {
   project: Project;
   browser: Browser;
   url: string;
-  reply: Reply;
+  replies: Reply[];
   marks: number;
 }
 
@@ -40,12 +40,13 @@ const nextMark = (rig: Rig): string => `mark-${String(++rig.marks).padStart(6, '
 export default async function sidebar(): Promise<Row[]> {
   const site = await servePage();
   const browser = await launchBrowser();
-  const model = await scriptedServer(() => {
+  const model = await scriptedServer(({ toolNames }) => {
     model.requests.length = 0;
-    return rig.reply;
+    // Compaction asks for a summary with no tools.
+    return toolNames.length > 0 ? rig.replies.shift()! : 'They asked about the total.';
   });
   const project = await projectWith({}, { settings: { models: [model.profile({ contextWindow: 16_000 })] } });
-  const rig: Rig = { project, browser, url: site.url, reply: '', marks: 0 };
+  const rig: Rig = { project, browser, url: site.url, replies: [], marks: 0 };
   try {
     const [ten, fifty, long] = [await converse(rig, 10), await converse(rig, 50), await converse(rig, LONG)];
     const painted = await alternate(OPENINGS, fifty, long, (chat) => timeToOpen(rig, chat, 'painted'));
@@ -83,11 +84,16 @@ async function alternate(
 async function converse(rig: Rig, messages: number): Promise<Stored> {
   return withChat(rig, undefined, async (chat, page) => {
     let mark = '';
-    for (let sent = 2; sent <= messages; sent += 2) {
+    for (let sent = 0; sent < messages; sent += CALLS + 3) {
       mark = nextMark(rig);
-      rig.reply = { text: ANSWER + mark, chunkSize: 64 };
-      await Promise.all([sent % PAINTED_EVERY === 0 && page.painted(mark), completeTurn(chat)]);
+      const calls = Array.from({ length: CALLS }, (_, b) => ({ name: 'add', args: { a: sent, b } }));
+      rig.replies = [
+        { text: 'Let me add it up.', calls, chunkSize: 64 },
+        { text: ANSWER + mark, chunkSize: 64 },
+      ];
+      await Promise.all([page.painted(mark), completeTurn(chat)]);
     }
+    console.error(`Built a chat of ${messages} messages.`);
     return { id: chat.id, mark, heapBytes: await page.heapBytes() };
   });
 }
@@ -113,7 +119,7 @@ async function timeToOpen(rig: Rig, { id, mark }: Stored, until: 'painted' | 're
 async function tokenToPaint(rig: Rig, { id }: Stored): Promise<number[]> {
   return withChat(rig, id, async (chat, page) => {
     const marks = Array.from({ length: TOKENS }, () => ` ${nextMark(rig)}`);
-    rig.reply = { text: marks.join(''), chunkSize: marks[0]!.length, delayMs: TOKEN_GAP_MS };
+    rig.replies = [{ text: marks.join(''), chunkSize: marks[0]!.length, delayMs: TOKEN_GAP_MS }];
     const times: number[] = [];
     chat.onEvent((event) => {
       const start = clock();

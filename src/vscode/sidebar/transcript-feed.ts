@@ -5,6 +5,8 @@ import type { AssistantItem, TranscriptItem } from '../../protocol/transcript.js
 /** Enough to fill a tall sidebar; the webview asks for more as the user scrolls. */
 const OPENING_ROWS = 30;
 const FRAME_MS = 16;
+/** Cards and gauges change between a reply and the next request, which drawing them at once would hold up. */
+const CARD_MS = 60;
 /** Arguments are only shown, and a written file's would otherwise cross whole. */
 const ARGUMENT_CHARS = 2000;
 
@@ -21,6 +23,7 @@ export class TranscriptFeed {
   private statusChanged = false;
   private timer?: NodeJS.Timeout;
   private flushedAt = 0;
+  private dueAt = Infinity;
   private readonly unsubscribe: () => void;
 
   constructor(
@@ -58,11 +61,19 @@ export class TranscriptFeed {
     if (change === 'reset') return this.reset();
     if (change === 'status') this.statusChanged = true;
     else this.changed.add(change);
-    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.flushedAt + FRAME_MS - performance.now()));
+    const canWait = change === 'status' || this.chat.items[change]?.kind === 'tool';
+    this.flushBy(canWait ? performance.now() + CARD_MS : this.flushedAt + FRAME_MS);
+  }
+
+  private flushBy(time: number): void {
+    if (time >= this.dueAt) return;
+    this.dueAt = time;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.flush(), Math.max(0, time - performance.now()));
   }
 
   private flush(): void {
-    this.timer = undefined;
+    this.dueAt = Infinity;
     this.flushedAt = performance.now();
     this.index();
     const deltas = [...this.changed].sort((a, b) => a - b).flatMap((index) => this.deltasOf(index));
