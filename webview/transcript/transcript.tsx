@@ -25,7 +25,7 @@ export function Transcript(): JSX.Element {
       {/* Rows that scrolling brings in are not news, so they are not read out. */}
       <div
         ref={scroller}
-        class="scroller"
+        class={following.value ? 'scroller following' : 'scroller'}
         tabIndex={0}
         role="log"
         aria-label={t('Conversation')}

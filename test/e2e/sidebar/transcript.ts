@@ -205,6 +205,17 @@ export function transcript(editor: Editor): void {
     await eventually(async () => assert.ok((await below()) < 2));
   });
 
+  it('keeps following while the oldest rows leave the page', async () => {
+    const steps = Array.from({ length: 30 }, (_, a) => ({
+      text: `Step ${a}.`,
+      calls: Array.from({ length: 7 }, (_, b) => ({ name: 'add', args: { a, b } })),
+      chunkSize: 100,
+      delayMs: 2,
+    }));
+    await turn(editor, 'Add it all up', 'The sum of it all.', ...steps);
+    await eventually(async () => assert.ok((await below()) < 2));
+  });
+
   it('holds only part of a long chat, and brings the rest back on scrolling', async () => {
     const calls = Array.from({ length: 200 }, (_, index) => ({ name: 'add', args: { a: index, b: 1 } }));
     await turn(editor, 'The very first request', 'The very last answer.', { calls });
