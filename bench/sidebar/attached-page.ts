@@ -15,12 +15,12 @@ const TYPES: Record<string, string> = { '.js': 'text/javascript', '.css': 'text/
 /** The page tells the time itself, since this process may be busy when it paints. */
 export const clock = (): number => performance.timeOrigin + performance.now();
 
-// Reports each mark (such as "mark-12") once the frame that shows it has been painted.
+// Reports each mark (such as "mark-000012") once the frame that shows it has been painted.
 const IN_PAGE = `
   window.acquireVsCodeApi = () => ({ postMessage: (request) => window.toHost(request) });
   new MutationObserver((changes) => {
     const nodes = changes.flatMap((change) => (change.type === 'childList' ? [...change.addedNodes] : [change.target]));
-    const mark = nodes.map((node) => node.textContent).join(' ').match(/mark-\\d+/g)?.at(-1);
+    const mark = nodes.map((node) => node.textContent).join(' ').match(/mark-\\d{6}/g)?.at(-1);
     if (mark) requestAnimationFrame(() => scheduler.postTask(() => window.painted(mark, performance.timeOrigin + performance.now())));
   }).observe(document, { subtree: true, childList: true, characterData: true });`;
 
