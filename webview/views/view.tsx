@@ -9,6 +9,7 @@ import { FileLink, WebLink } from '../links.js';
 import { Markdown } from '../markdown/markdown.js';
 import { usePage } from '../state/page.js';
 import { Changes } from './changes.js';
+import { FACT_LABELS } from './fact-labels.js';
 import { Output } from './output.js';
 import { Table } from './table.js';
 
@@ -47,7 +48,7 @@ function Facts({ view }: Props<'facts'>): JSX.Element {
     <dl class="facts">
       {Object.entries(view.facts).map(([name, value]) => (
         <>
-          <dt class="muted">{name}</dt>
+          <dt class="muted">{FACT_LABELS.get(name) ?? name}</dt>
           <dd>{String(value ?? '–')}</dd>
         </>
       ))}

@@ -1,0 +1,30 @@
+import { t } from '../l10n.js';
+
+/** Tools label their facts in English, for the model. Any other label, such as a sum, shows as it is. */
+export const FACT_LABELS = new Map([
+  ['Title', t('Title')],
+  ['Author', t('Author')],
+  ['Subject', t('Subject')],
+  ['Keywords', t('Keywords')],
+  ['Created', t('Created')],
+  ['Modified', t('Modified')],
+  ['Pages', t('Pages')],
+  ['Text', t('Text')],
+  ['Warning', t('Warning')],
+  ['Words', t('Words')],
+  ['Paragraphs', t('Paragraphs')],
+  ['Headings', t('Headings')],
+  ['Tables', t('Tables')],
+  ['Images', t('Images')],
+  ['Footnotes', t('Footnotes')],
+  ['Comments', t('Comments')],
+  ['Format', t('Format')],
+  ['Pixels', t('Pixels')],
+  ['Bytes', t('Bytes')],
+  ['Covers', t('Covers')],
+  ['Files', t('Files')],
+  ['Passages', t('Passages')],
+  ['Changed', t('Changed')],
+  ['Skipped', t('Skipped')],
+  ['Search', t('Search')],
+]);
