@@ -22,7 +22,7 @@ export function offerLabel({ kind }: GrantOffer): string {
     case 'always':
       return vscode.l10n.t('Always allow');
     case 'read_only_commands':
-      return vscode.l10n.t('Allow once + read-only');
+      return vscode.l10n.t('Allow + read-only');
     case 'sandbox':
       return vscode.l10n.t('Use sandbox');
   }
@@ -49,7 +49,7 @@ function explain({ kind, covers }: GrantOffer, { subjects }: ApprovalRequest): s
       return '';
     case 'read_only_commands':
       return vscode.l10n.t(
-        'Allow once + read-only: runs this once, and from now on allows these inside the workspace: {0}',
+        'Allow + read-only: runs this once, and from now on allows these inside the workspace: {0}',
         covered,
       );
     case 'sandbox':

@@ -6,7 +6,10 @@ import type { ToolResult } from '../../src/core/tool.js';
 import { eventually } from '../support/eventually.js';
 import { closeEditors, folderWith, runTool, setUserSetting, tiller } from '../support/in-host.js';
 
-const editOf = (path: string, oldText: string, newText: string): object => ({ path, edits: [{ old_text: oldText, new_text: newText }] });
+const editOf = (path: string, oldText: string, newText: string): object => ({
+  path,
+  edits: [{ old_text: oldText, new_text: newText }],
+});
 const onDisk = (file: string): string => readFileSync(file, 'utf8');
 
 async function type(file: string, text: string, line = 0): Promise<vscode.TextDocument> {
@@ -19,7 +22,13 @@ async function type(file: string, text: string, line = 0): Promise<vscode.TextDo
 async function reviewed(args: object, act: () => Promise<unknown>): Promise<ToolResult> {
   const { reviews } = await tiller();
   const result = runTool('edit_file', args, { acceptsEdits: false });
-  await eventually(() => assert.ok(vscode.window.tabGroups.all.some(({ tabs }) => tabs.some(({ input }) => input instanceof vscode.TabInputTextDiff))));
+  await eventually(() =>
+    assert.ok(
+      vscode.window.tabGroups.all.some(({ tabs }) =>
+        tabs.some(({ input }) => input instanceof vscode.TabInputTextDiff),
+      ),
+    ),
+  );
   await act();
   reviews.accept(reviews.target()!.id);
   return result;
@@ -32,9 +41,15 @@ describe('files that are open in an editor', () => {
     const at = await folderWith({ 'a.txt': 'one\ntwo\n' });
     const document = await type(at('a.txt'), 'typed\n');
     assert.equal((await runTool('read_file', { path: at('a.txt') })).text, 'typed\none\ntwo\n');
-    assert.match((await runTool('grep', { pattern: 'typed|two', path: at() })).text, /^\S+a.txt:1: typed\n\S+a.txt:3: two$/);
+    assert.match(
+      (await runTool('grep', { pattern: 'typed|two', path: at() })).text,
+      /^\S+a.txt:1: typed\n\S+a.txt:3: two$/,
+    );
     const { view } = await runTool('edit_file', editOf(at('a.txt'), 'typed\none', 'typed\nONE'));
-    assert.deepEqual([onDisk(at('a.txt')), document.getText(), document.isDirty], ['typed\nONE\ntwo\n', 'typed\nONE\ntwo\n', false]);
+    assert.deepEqual(
+      [onDisk(at('a.txt')), document.getText(), document.isDirty],
+      ['typed\nONE\ntwo\n', 'typed\nONE\ntwo\n', false],
+    );
     assert.match((view?.kind === 'changes' && view.note) || '', /Unsaved changes .* were saved/);
   });
 
@@ -57,7 +72,10 @@ describe('files that are open in an editor', () => {
     const bytes = iconv.encode('# 中文\nx = 1\n', 'gbk');
     const at = await folderWith({ 'a.txt': bytes });
     await type(at('a.txt'), 'typed\n');
-    assert.match((await runTool('edit_file', editOf(at('a.txt'), '1', '2'))).text, /wrong encoding.*reopen it as gbk/);
+    assert.match(
+      (await runTool('edit_file', editOf(at('a.txt'), '1', '2'))).text,
+      /wrong encoding.*reopen it as gbk/,
+    );
     assert.match((await runTool('delete_file', { path: at('a.txt') })).text, /unsaved changes/);
     assert.deepEqual(readFileSync(at('a.txt')), bytes);
   });
@@ -71,9 +89,14 @@ describe('files that are open in an editor', () => {
 
   it('writes nothing when the user types into the very passage', async () => {
     const at = await folderWith({ 'a.txt': 'one\ntwo\n' });
-    const { ok, text } = await reviewed(editOf(at('a.txt'), 'one\ntwo', 'both'), () => type(at('a.txt'), 'typed ', 1));
+    const { ok, text } = await reviewed(editOf(at('a.txt'), 'one\ntwo', 'both'), () =>
+      type(at('a.txt'), 'typed ', 1),
+    );
     const document = await vscode.workspace.openTextDocument(at('a.txt'));
-    assert.deepEqual([ok, onDisk(at('a.txt')), document.getText()], [false, 'one\ntwo\n', 'one\ntyped two\n']);
+    assert.deepEqual(
+      [ok, onDisk(at('a.txt')), document.getText()],
+      [false, 'one\ntwo\n', 'one\ntyped two\n'],
+    );
     assert.match(text, /no longer fits/);
   });
 
@@ -83,7 +106,10 @@ describe('files that are open in an editor', () => {
       await setUserSetting('editor.formatOnSave', true);
       formatter = vscode.languages.registerDocumentFormattingEditProvider('plaintext', {
         provideDocumentFormattingEdits: (document) => [
-          vscode.TextEdit.replace(new vscode.Range(0, 0, document.lineCount, 0), document.getText().replace(/ ?= ?/g, ' = ')),
+          vscode.TextEdit.replace(
+            new vscode.Range(0, 0, document.lineCount, 0),
+            document.getText().replace(/ ?= ?/g, ' = '),
+          ),
         ],
       });
     });

@@ -3,7 +3,14 @@ import { searchWords } from '../../../src/engines/text/words.js';
 
 describe('searchWords', () => {
   it('gives identifiers whole and in parts', () => {
-    assert.deepEqual(searchWords('parseHTTPReply(max_rows)'), ['parsehttpreply', 'parse', 'http', 'reply', 'max', 'rows']);
+    assert.deepEqual(searchWords('parseHTTPReply(max_rows)'), [
+      'parsehttpreply',
+      'parse',
+      'http',
+      'reply',
+      'max',
+      'rows',
+    ]);
   });
 
   it('finds every two-character word of a Chinese sentence, however it is segmented', () => {
