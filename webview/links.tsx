@@ -5,17 +5,13 @@ import { t } from './l10n.js';
 import { isWebAddress, mayBePath, parseLocation } from './markdown/paths.js';
 import { usePage } from './state/page.js';
 
-export function describeLocation({ path, line, page }: FileLocation): string {
+function describeLocation({ path, line, page }: FileLocation): string {
   if (page) return t('{0}, page {1}', path, page);
   return line ? `${path}:${line}` : path;
 }
 
 /** A link that does something in the editor. */
-export function ActionLink(props: {
-  title?: string;
-  onOpen(): void;
-  children: ComponentChildren;
-}): JSX.Element {
+function ActionLink(props: { title?: string; onOpen(): void; children: ComponentChildren }): JSX.Element {
   const open = (event: Event): void => {
     event.preventDefault();
     // VS Code follows any click on a link that reaches the document.

@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { aptInstall, cacheDir, condaEnvironment, findProgram, run } from '../../scripts/lib/install.mjs';
 
-export const PACKAGES = {
+const PACKAGES = {
   pi: '@earendil-works/pi-coding-agent@1.10.0',
   Cline: 'cline@3.0.76',
   Continue: '@continuedev/cli@1.5.47',

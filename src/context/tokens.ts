@@ -21,7 +21,7 @@ export function estimateMessages(messages: readonly Message[]): number {
   return messages.reduce((sum, message) => sum + remembered(message, estimateMessage), 0);
 }
 
-export function estimateTools(tools: readonly Tool[]): number {
+function estimateTools(tools: readonly Tool[]): number {
   return tools.reduce(
     (sum, tool) => sum + remembered(tool, () => estimateText(JSON.stringify(toolSpec(tool)))),
     0,

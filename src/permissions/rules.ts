@@ -46,11 +46,7 @@ function matchesTarget(rule: Rule, policy: RulePolicy, facts: Facts, anyCase: bo
 }
 
 /** As in .gitignore: a pattern with no slash matches at any depth, and a folder covers all that it holds. */
-export function pathMatcher(
-  pattern: string,
-  roots: readonly string[],
-  anyCase: boolean,
-): (file: string) => boolean {
+function pathMatcher(pattern: string, roots: readonly string[], anyCase: boolean): (file: string) => boolean {
   const written = withSlashes(pattern.replace(/^~(?=$|[\\/])/, () => os.homedir()));
   const trimmed = written.replace(/^\.\/|\/+$/g, '');
   const absolute = path.isAbsolute(written);

@@ -1,7 +1,7 @@
 import type { Task } from '../protocol/transcript.js';
 
 // More than a user can review, and a bound on an agent that keeps adding work.
-export const MAX_TASKS = 50;
+const MAX_TASKS = 50;
 
 /** Throws if an id is repeated or unknown, or if the dependencies form a cycle. */
 export function checkGraph(tasks: readonly Task[]): void {

@@ -24,7 +24,7 @@ export const modelProfileSchema = z.object({
 });
 export type ModelProfile = z.infer<typeof modelProfileSchema>;
 
-export const ruleSchema = z.strictObject({
+const ruleSchema = z.strictObject({
   tool: z.string().trim().optional(),
   path: z.string().trim().optional(),
   command: z.string().trim().optional(),
@@ -33,7 +33,7 @@ export const ruleSchema = z.strictObject({
 export type Rule = z.infer<typeof ruleSchema>;
 const rules = z.array(ruleSchema).default([]);
 
-export const serviceNameSchema = z.enum([
+const serviceNameSchema = z.enum([
   'arxiv',
   'semanticScholar',
   'searxng',

@@ -17,7 +17,7 @@ const level = (depth: number, format: string, shown: number, suffix: string): st
   `<text:list-level-style-number text:level="${depth}" style:num-format="${format}" text:display-levels="${shown}" style:num-suffix="${suffix}"/>`;
 
 /** A flat OpenDocument text, for LibreOffice to save as Word or PDF. */
-export function writerDocument(body: string): string {
+function writerDocument(body: string): string {
   return `<?xml version="1.0" encoding="UTF-8"?>
 <office:document ${NAMESPACES} xmlns:xlink="http://www.w3.org/1999/xlink" xmlns:dc="http://purl.org/dc/elements/1.1/" office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.text">
 <office:meta><dc:title>Design notes</dc:title></office:meta>

@@ -22,7 +22,7 @@ export function columnSql({ columns }: Table, name: string): string {
 }
 
 /** Refuses a column that is not one of numbers, and says why it is not. */
-export function numberColumn({ columns }: Table, name: string): Column {
+function numberColumn({ columns }: Table, name: string): Column {
   const column = findColumn(columns, name);
   if (column.type === 'number' || column.type === 'boolean') return column;
   const numeric = columns.filter(({ type }) => type === 'number').map((other) => identifier(other.name));

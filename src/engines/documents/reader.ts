@@ -5,7 +5,7 @@ import type { DocumentSource } from './pdf.js';
 
 export type DocumentReader = WorkerProcess<DocumentsApi>;
 
-export const MAX_DOCUMENT_BYTES = 100 * 2 ** 20;
+const MAX_DOCUMENT_BYTES = 100 * 2 ** 20;
 
 /** Parses PDF, Word, HTML and images away from the editor, as any of them can be huge or hostile. */
 export function documentReader(): DocumentReader {

@@ -11,7 +11,7 @@ const MAX_RUNNING = 16;
 export const chatJobs: Resource<Jobs> = (services) => new Jobs(services);
 
 /** A chat's commands. They end with it. */
-export class Jobs {
+class Jobs {
   private readonly jobs = new Map<string, Job>();
   private temporary?: string;
 

@@ -4,7 +4,7 @@ import { NumberTally } from './number-tally.js';
 import { isCode, isMissingMark, readNumber } from './numbers.js';
 import type { DateOrder } from './options.js';
 
-export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
+const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
 // Past this many distinct values a column is free text, where near-duplicates are no surprise.
 const MAX_LABELS = 200;
 

@@ -130,7 +130,7 @@ function escaped(text: string): string {
 }
 
 /** Undoes the LaTeX that titles and names often come with, so that it is not escaped twice. */
-export function fromLatex(text: string): string {
+function fromLatex(text: string): string {
   const keyOf = (table: Record<string, string>, value: string): string | undefined =>
     Object.keys(table).find((key) => table[key] === value);
   return text
