@@ -57,7 +57,7 @@ describe('memory, skills, MCP and databases in the editor', () => {
     await entry('Now 4000').waitFor();
     await editor.command('tiller.hideMemory');
 
-    await editor.command('tiller.newChat');
+    await editor.newChat();
     editor.script('It is 4000.');
     await editor.ask('Which port does staging use?');
     await editor.sees('It is 4000.');

@@ -24,6 +24,7 @@ const THEMES = {
 const PATIENCE_MS = 60_000;
 // An Allow that comes sooner than half a second is taken for a stray key.
 const READING_TIME_MS = 700;
+const FOCUS_MS = 400;
 
 type Settings = Record<string, unknown>;
 
@@ -140,13 +141,19 @@ export class Editor {
   async reset(): Promise<void> {
     this.script();
     await this.page.keyboard.press('Escape');
-    await this.command('tiller.newChat');
+    await this.newChat();
     await this.evaluate(async ({ commands, window }) => {
       for (let left = window.tabGroups.all.flatMap(({ tabs }) => tabs).length; left > 0; left--) {
         await commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
       }
       await commands.executeCommand('notifications.clearAll');
     });
+  }
+
+  /** The view takes the keyboard a moment after the command ends, which would close a palette opened meanwhile. */
+  async newChat(): Promise<void> {
+    await this.command('tiller.newChat');
+    await sleep(FOCUS_MS);
   }
 
   /** Sets the model's next replies. */
@@ -240,8 +247,12 @@ export class Editor {
 
   /** Runs a command as a user does, by its title. */
   async palette(title: string): Promise<void> {
-    await this.command('workbench.action.quickOpen', `>${title}`);
-    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: title }).first().click();
+    const row = this.page.locator('.quick-input-list .monaco-list-row', { hasText: title }).first();
+    // The palette closes if something else takes the keyboard.
+    await eventually(async () => {
+      await this.command('workbench.action.quickOpen', `>${title}`);
+      await row.click({ timeout: PATIENCE_MS / 6 });
+    });
   }
 
   /** Shows a file, with the first occurrence of `select` selected. */

@@ -4,6 +4,7 @@ import { runOnServer } from '../../engines/database/server-database.js';
 import { formatAddress, parseAddress, type ServerAddress } from '../../engines/database/target.js';
 import type { Host } from '../../workspace/host.js';
 import type { Settings } from '../../workspace/settings.js';
+import { withProgress } from '../progress.js';
 
 const TRIAL = { sql: 'SELECT 1', params: [], writes: false, timeoutMs: 10_000 };
 
@@ -46,17 +47,11 @@ export async function removeConnection(host: Host): Promise<void> {
 
 /** Tries the address until it works or the user settles for it. Undefined if they give up. */
 async function tried(host: Host, address: ServerAddress): Promise<ServerAddress | undefined> {
-  const problem = await vscode.window.withProgress(
-    {
-      location: vscode.ProgressLocation.Notification,
-      title: vscode.l10n.t('Connecting to {0}', address.host),
-    },
-    () =>
-      runOnServer(address, TRIAL, {
-        signal: AbortSignal.timeout(2 * TRIAL.timeoutMs),
-        machine: host.machine,
-      }).then(() => undefined, messageOf),
-  );
+  const deadline = AbortSignal.timeout(2 * TRIAL.timeoutMs);
+  const problem = await withProgress(vscode.l10n.t('Connecting to {0}', address.host), (cancelled) => {
+    const signal = AbortSignal.any([cancelled, deadline]);
+    return runOnServer(address, TRIAL, { signal, machine: host.machine }).then(() => undefined, messageOf);
+  });
   if (!problem) return address;
   const newPassword = vscode.l10n.t('Change password');
   const newAuthority = vscode.l10n.t('Choose CA file');

@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import type { ChatModel } from '../../core/model.js';
 import { testConnection } from '../../models/setup/connection-test.js';
 import type { ModelProfile } from '../../workspace/settings.js';
-import { given, withProgress } from './prompts.js';
+import { withProgress } from '../progress.js';
+import { given } from './prompts.js';
 
 const { t } = vscode.l10n;
 

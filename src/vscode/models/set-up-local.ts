@@ -7,7 +7,8 @@ import { inspectLoaded } from '../../models/setup/loaded-model.js';
 import { formatSize } from '../../workspace/file-errors.js';
 import type { Host } from '../../workspace/host.js';
 import { checked, type Outcome } from './check.js';
-import { askPick, given, withProgress } from './prompts.js';
+import { withProgress } from '../progress.js';
+import { askPick, given } from './prompts.js';
 
 const { t } = vscode.l10n;
 

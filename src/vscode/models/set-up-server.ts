@@ -9,7 +9,8 @@ import type { Server } from '../../models/setup/server-api.js';
 import type { Host } from '../../workspace/host.js';
 import type { ModelProfile } from '../../workspace/settings.js';
 import { checked, type Outcome } from './check.js';
-import { askPick, askText, withProgress } from './prompts.js';
+import { withProgress } from '../progress.js';
+import { askPick, askText } from './prompts.js';
 
 const { t } = vscode.l10n;
 

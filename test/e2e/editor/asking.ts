@@ -101,7 +101,7 @@ export function asking(editor: Editor): void {
     await button(editor, 'Remove Terminal').waitFor();
     assert.match(await sendDraft(editor), /first2\nsecond4/);
 
-    await editor.command('tiller.newChat');
+    await editor.newChat();
     await editor.terminal.getByText('second4').dblclick({ force: true, position: { x: 10, y: 5 } });
     await editor.palette('Tiller: Ask agent about terminal output');
     await button(editor, 'Remove Terminal').waitFor();

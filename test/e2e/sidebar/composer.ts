@@ -123,7 +123,7 @@ export function composer(editor: Editor): void {
     await editor.composer.fill('What is this?');
     assert.match(await sendDraft(editor), /second line/);
 
-    await editor.command('tiller.newChat');
+    await editor.newChat();
     await editor.open('src/tax.ts', 'RATE');
     await button(editor, 'Remove Line 1').click();
     await button(editor, 'Remove tax.ts').click();

@@ -11,7 +11,7 @@ export function history(editor: Editor): void {
       await eventually(async () => assert.equal(await rows.count(), count));
     };
     await turn(editor, 'Name an animal', 'The quokka.');
-    await editor.command('tiller.newChat');
+    await editor.newChat();
     await turn(editor, 'Name a plant', 'The fern.');
 
     await editor.page.getByRole('button', { name: 'Chat history' }).click();
@@ -45,7 +45,7 @@ export function history(editor: Editor): void {
     await editor.ask('A long one');
     await finished(editor);
     await turn(editor, 'One more', 'The newest answer.');
-    await editor.command('tiller.newChat');
+    await editor.newChat();
     await editor.command('tiller.showHistory');
     await button(editor, 'A long one').click();
     await editor.sees('The newest answer.');
