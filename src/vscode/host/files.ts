@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { codeOf, messageOf } from '../../core/errors.js';
 import { renamePatiently } from '../../workspace/atomic-write.js';
@@ -16,8 +17,9 @@ const NODE_CODES: Record<string, string> = {
 
 export const editorFiles: HostFiles = {
   // Each call to `workspace.fs` first waits for the window, which may be busy painting or across a network.
+  // Reads come at every step, and for `file` folders it reads this same disk, so they go straight there.
   stat: statOnDisk,
-  readBytes: (path) => withNodeCodes(fs.readFile(vscode.Uri.file(path))),
+  readBytes: (path) => readFile(path),
   writeBytes: (path, bytes) => withNodeCodes(fs.writeFile(vscode.Uri.file(path), bytes)),
   delete: (path) => withNodeCodes(fs.delete(vscode.Uri.file(path))),
 
