@@ -65,7 +65,7 @@ const targets = {
     chunkNames: 'vscode/[name]-[hash]',
     plugins: [vscodeThroughRequire],
   },
-  cli: { ...splitModules, entryPoints: { cli: 'src/cli/main.ts' }, chunkNames: 'cli/[name]-[hash]' },
+  cli: { ...splitModules, entryPoints: { cli: 'src/cli/launch.ts' }, chunkNames: 'cli/[name]-[hash]' },
   webview: {
     ...shared,
     entryPoints: ['webview/main.tsx', 'webview/chart/tab.ts'].filter(existsSync),

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { createAssistant } from '../chat/assistant.js';
 import { messageOf } from '../core/errors.js';

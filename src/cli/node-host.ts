@@ -1,7 +1,7 @@
 import os from 'node:os';
-import path from 'node:path';
 import type { Host, HostUser } from '../workspace/host.js';
 import type { Settings } from '../workspace/settings.js';
+import { tillerHome } from './home.js';
 import { nodeFiles } from './node-files.js';
 
 export interface NodeHostOptions {
@@ -13,7 +13,7 @@ export interface NodeHostOptions {
 
 /** The CLI's host: real files and processes, keys from the environment, and no editor. */
 export function nodeHost({ roots, settings, user, ...options }: NodeHostOptions): Host {
-  const home = path.resolve(options.home ?? (process.env.TILLER_HOME || path.join(os.homedir(), '.tiller')));
+  const home = options.home ?? tillerHome();
   // They last as long as the process: the CLI has nowhere safe to keep them.
   const secrets = new Map<string, string>();
   return {

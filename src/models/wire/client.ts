@@ -27,19 +27,20 @@ export class Client extends OpenAI {
   }
 
   override async buildRequest({ method, path, body, signal }: RequestOptions): Promise<BuiltRequest> {
-    const headers = { 'content-type': 'application/json', ...this.endpoint.headers };
-    const req: unknown = {
-      method: method.toUpperCase(),
-      headers,
-      body: encodeBody(body as JsonObject),
-      signal,
-    };
+    const req: unknown = { method: method.toUpperCase(), body: encodeBody(body as JsonObject), signal };
     return { url: this.buildURL(path, null), req: req as BuiltRequest['req'], timeout: 0 };
   }
 
   /** No timeout: the caller's watchdog covers the head and the body alike. */
   override async fetchWithTimeout(url: unknown, init: unknown): Promise<Response> {
-    const sent = sendRequest(this.host, { ...(init as HttpRequest), url: String(url), repeatable: true });
+    // Added only here: on seeing headers, the SDK would load Node's own fetch before the first request could leave.
+    const headers = { 'content-type': 'application/json', ...this.endpoint.headers };
+    const sent = sendRequest(this.host, {
+      ...(init as HttpRequest),
+      headers,
+      url: String(url),
+      repeatable: true,
+    });
     // Failures pass the SDK unseen too, since it would replace them with errors of its own.
     await sent.catch(() => {});
     return { ok: true, headers: new Map(), sent } as unknown as Response;
