@@ -24,18 +24,23 @@ const node = {
   external: ['@duckdb/node-bindings-*', '@vscode/ripgrep', 'pg-native', 'pg-cloudflare'],
 };
 
-// VS Code hands out its API through `require` alone before 1.100, so ES modules reach it that way.
-const vscodeThroughRequire = {
-  name: 'vscode-through-require',
-  setup(build) {
-    build.onResolve({ filter: /^vscode$/ }, ({ namespace }) =>
-      namespace === 'vscode' ? { path: 'vscode', external: true } : { path: 'api', namespace: 'vscode' },
-    );
-    build.onLoad({ filter: /./, namespace: 'vscode' }, () => ({
-      contents: "module.exports = require('vscode');",
-    }));
-  },
-};
+/** Has ES modules reach these through `require`. */
+function throughRequire(filter) {
+  return {
+    name: 'through-require',
+    setup(build) {
+      const namespace = 'required';
+      build.onResolve({ filter }, (from) =>
+        from.namespace === namespace || from.kind === 'require-call'
+          ? { path: from.path, external: true }
+          : { path: from.path, namespace },
+      );
+      build.onLoad({ filter: /./, namespace }, ({ path: name }) => ({
+        contents: `module.exports = require('${name}');`,
+      }));
+    },
+  };
+}
 
 // Each `await import()` in the source becomes a chunk that loads on first use.
 const splitModules = {
@@ -63,9 +68,16 @@ const targets = {
     ...splitModules,
     entryPoints: { 'vscode/activate': 'src/vscode/activate.ts' },
     chunkNames: 'vscode/[name]-[hash]',
-    plugins: [vscodeThroughRequire],
+    // VS Code hands out its API through `require` alone before 1.100.
+    plugins: [throughRequire(/^vscode$/)],
   },
-  cli: { ...splitModules, entryPoints: { cli: 'src/cli/launch.ts' }, chunkNames: 'cli/[name]-[hash]' },
+  cli: {
+    ...splitModules,
+    entryPoints: { cli: 'src/cli/launch.ts' },
+    chunkNames: 'cli/[name]-[hash]',
+    // An import would read each export of a Node module, and many of those load more of Node.
+    plugins: [throughRequire(/^node:/)],
+  },
   webview: {
     ...shared,
     entryPoints: ['webview/main.tsx', 'webview/chart/tab.ts'].filter(existsSync),
