@@ -1,7 +1,7 @@
 import type { ModelRequest } from '../core/model.js';
 import type { ModelProfile } from '../workspace/settings.js';
 import { historyRepairer } from './history.js';
-import type { JsonObject } from './json.js';
+import type { JsonObject } from '../core/json.js';
 import type { Protocol } from './protocols/protocol.js';
 import { quirksOf, type Quirks } from './providers.js';
 

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { ModelError, type ModelErrorKind } from '../core/model.js';
-import { isObject, parseJson } from './json.js';
+import { isObject, parseJson } from '../core/json.js';
 
 /** A server said no: with a status, or with an error inside its stream. */
 export class Refusal extends Error {

@@ -1,7 +1,7 @@
 import type { AssistantMessage, Message, ToolCall, ToolMessage, UserMessage } from '../core/messages.js';
 import { byIdentity } from './by-identity.js';
 import { shortId } from './call-ids.js';
-import { isObject, parseJson } from './json.js';
+import { isObject, parseJson } from '../core/json.js';
 
 export interface HistoryRules {
   /** Only messages of this origin keep their reasoning, vendor fields and call ids. */

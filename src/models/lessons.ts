@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from './json.js';
+import { isObject, type JsonObject } from '../core/json.js';
 import { FOREIGN_SIGNATURE, type Quirks } from './providers.js';
 
 /** What a refusal says about a server's dialect. */

@@ -1,5 +1,5 @@
 import type { ModelProfile } from '../workspace/settings.js';
-import type { JsonObject } from './json.js';
+import type { JsonObject } from '../core/json.js';
 
 /** How one model at one endpoint differs from the plain protocol. */
 export interface Quirks {

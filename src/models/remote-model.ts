@@ -10,7 +10,7 @@ import type { ModelProfile } from '../workspace/settings.js';
 import { byIdentity } from './by-identity.js';
 import { Dialect } from './dialect.js';
 import { censored, modelError, Refusal } from './errors.js';
-import type { JsonObject } from './json.js';
+import type { JsonObject } from '../core/json.js';
 import { lessonFrom, windowNamedIn } from './lessons.js';
 import type { Protocol } from './protocols/protocol.js';
 import { priced, warningsFor } from './reply-checks.js';

@@ -1,7 +1,7 @@
 import type { AssistantMessage, Message, ToolCall } from '../core/messages.js';
 import type { ModelDelta, Usage } from '../core/model.js';
 import { newCallId } from './call-ids.js';
-import type { JsonObject } from './json.js';
+import type { JsonObject } from '../core/json.js';
 import { splitAtLoneCloser, ThinkTags } from './think-tags.js';
 
 export type Ending = 'stop' | 'length' | 'filtered';

@@ -9,7 +9,7 @@ import {
   type ToolSpec,
 } from '../core/model.js';
 import { newCallId } from './call-ids.js';
-import { isObject, parseJson } from './json.js';
+import { isObject, parseJson } from '../core/json.js';
 import { heldBack } from './think-tags.js';
 import { portableSchema } from './tool-schema.js';
 

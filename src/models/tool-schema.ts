@@ -1,5 +1,5 @@
 import type { JsonSchema } from '../core/model.js';
-import { isObject } from './json.js';
+import { isObject } from '../core/json.js';
 
 /** A schema that refers to itself is spelled out this many times. */
 const MAX_REPEATS = 2;

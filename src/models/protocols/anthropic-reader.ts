@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ToolCall } from '../../core/messages.js';
-import { lenient, maybeNumber, maybeObject, maybeText, type JsonObject } from '../json.js';
+import { type JsonObject } from '../../core/json.js';
+import { lenient, maybeNumber, maybeObject, maybeText } from '../lenient.js';
 import type { Ending, ReplyDraft } from '../reply-draft.js';
 
 /** A whole block, the start of one, or a delta. */

@@ -1,7 +1,7 @@
 import type { Message, ToolMessage, UserMessage } from '../../core/messages.js';
 import type { ModelProfile } from '../../workspace/settings.js';
 import { byIdentity } from '../by-identity.js';
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../../core/json.js';
 import type { Quirks } from '../providers.js';
 import { anthropicReader } from './anthropic-reader.js';
 import { toolWriter, type Protocol } from './protocol.js';

@@ -1,5 +1,5 @@
 import type { ToolCall } from '../../core/messages.js';
-import { parseJson, type JsonObject } from '../json.js';
+import { parseJson, type JsonObject } from '../../core/json.js';
 import type { ReplyDraft } from '../reply-draft.js';
 
 export interface CallFragment {

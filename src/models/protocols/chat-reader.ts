@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { Usage } from '../../core/model.js';
 import { Refusal } from '../errors.js';
-import { isObject, lenient, maybeNumber, maybeObject, maybeText, type JsonObject } from '../json.js';
+import { isObject, type JsonObject } from '../../core/json.js';
+import { lenient, maybeNumber, maybeObject, maybeText } from '../lenient.js';
 import type { Ending, ReplyDraft } from '../reply-draft.js';
 import { CallAssembler } from './call-assembler.js';
 

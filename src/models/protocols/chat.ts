@@ -2,7 +2,7 @@ import type { ChatCompletionCreateParamsStreaming, ChatCompletionMessageParam } 
 import type { AssistantMessage, Message, ToolCall } from '../../core/messages.js';
 import type { ModelProfile } from '../../workspace/settings.js';
 import { byIdentity } from '../by-identity.js';
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../../core/json.js';
 import type { Quirks } from '../providers.js';
 import { chatReader } from './chat-reader.js';
 import { dataUrl, toolWriter, type Protocol } from './protocol.js';

@@ -3,7 +3,7 @@ import type { Image, Message } from '../../core/messages.js';
 import type { JsonSchema, ToolSpec } from '../../core/model.js';
 import type { ModelProfile } from '../../workspace/settings.js';
 import { byIdentity } from '../by-identity.js';
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../../core/json.js';
 import type { Quirks } from '../providers.js';
 import type { ReplyDraft } from '../reply-draft.js';
 import { portableSchema } from '../tool-schema.js';

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { ToolCall } from '../../core/messages.js';
 import { Refusal } from '../errors.js';
-import { lenient, maybeNumber, maybeObject, maybeText, type JsonObject } from '../json.js';
+import { type JsonObject } from '../../core/json.js';
+import { lenient, maybeNumber, maybeObject, maybeText } from '../lenient.js';
 import type { ReplyDraft } from '../reply-draft.js';
 
 const partsSchema = lenient(z.array(z.looseObject({ text: maybeText, refusal: maybeText })));

@@ -5,7 +5,7 @@ import type {
 import type { AssistantMessage, Message, ToolMessage, UserMessage } from '../../core/messages.js';
 import type { ModelProfile } from '../../workspace/settings.js';
 import { byIdentity } from '../by-identity.js';
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../../core/json.js';
 import { dataUrl, toolWriter, type Protocol } from './protocol.js';
 import { responsesReader } from './responses-reader.js';
 

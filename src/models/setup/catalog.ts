@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { ModelError } from '../../core/model.js';
 import type { NetworkHost } from '../../engines/http/request.js';
 import type { ModelProfile } from '../../workspace/settings.js';
-import { lenient, maybeNumber } from '../json.js';
+import { lenient, maybeNumber } from '../lenient.js';
 import { callServer, type Server } from './server-api.js';
 
 /** A model, with whatever its server says of it. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { lenient, maybeNumber, type JsonObject } from '../json.js';
+import { type JsonObject } from '../../core/json.js';
+import { lenient, maybeNumber } from '../lenient.js';
 import { callServer, type Server } from './server-api.js';
 
 /** What a local server says of a model as it has loaded it, which is often far less than the model can do. */

@@ -5,7 +5,7 @@ import {
   type HttpRequest,
   type NetworkHost,
 } from '../../engines/http/request.js';
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../../core/json.js';
 import { encodeBody } from './encode.js';
 import type { Endpoint } from './endpoint.js';
 

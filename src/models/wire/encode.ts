@@ -1,5 +1,5 @@
 import { byIdentity } from '../by-identity.js';
-import { isObject, type JsonObject } from '../json.js';
+import { isObject, type JsonObject } from '../../core/json.js';
 
 const COMMA = Buffer.from(',');
 const encodeItem = byIdentity((item: object) => Buffer.from(JSON.stringify(item)));

@@ -1,4 +1,4 @@
-import { parseJson } from '../json.js';
+import { parseJson } from '../../core/json.js';
 
 /** Far more than any reply holds, and little enough that a server gone wrong cannot fill the memory. */
 const MAX_EVENT_CHARACTERS = 32 * 1024 * 1024;

@@ -3,7 +3,7 @@ import { ModelError } from '../../core/model.js';
 import { NetworkError } from '../../engines/http/network-error.js';
 import type { HttpReply } from '../../engines/http/request.js';
 import { Refusal } from '../errors.js';
-import { isObject } from '../json.js';
+import { isObject } from '../../core/json.js';
 import type { ReplyDraft } from '../reply-draft.js';
 import { DONE, EventParser, MalformedStream } from './event-parser.js';
 

@@ -1,6 +1,7 @@
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
+import { parseJson } from '../../core/json.js';
 import { isMissing } from '../paths.js';
 import { sameVersion, versionSchema, type Version } from './version.js';
 
@@ -53,7 +54,7 @@ export class History {
       throw error;
     });
     if (!text) return new History(file, [], `${JSON.stringify({ format: FORMAT, version: VERSION })}\n`);
-    const lines = text.split('\n').map(parseLine);
+    const lines = text.split('\n').map(parseJson);
     if ((headerSchema.safeParse(lines[0]).data?.version ?? VERSION) > VERSION)
       throw new Error(
         'A newer Tiller wrote the checkpoints of this chat. Update Tiller, or start a new chat.',
@@ -106,13 +107,5 @@ export class History {
       ];
     });
     return placed.sort((a, b) => a.index - b.index).map(({ entry }) => entry);
-  }
-}
-
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

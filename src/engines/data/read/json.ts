@@ -1,8 +1,7 @@
+import { isObject, type JsonObject } from '../../../core/json.js';
 import { cleanText, quoted, take, type Field, type Grid, type Row } from './grid.js';
 import { jsonValues } from './json-values.js';
 import type { TextSource } from './text-source.js';
-
-type JsonObject = Record<string, unknown>;
 
 const PREAMBLE = /^(?:\s+|\/\/.*|\/\*[^]*?\*\/|```.*)*/;
 // Deeper objects stay JSON text in one column.
@@ -108,8 +107,4 @@ function recordsAt(root: JsonObject, path: string): unknown[] {
   throw new Error(
     `There is no list at json_path ${quoted(path)}. The top keys are: ${Object.keys(root).slice(0, 20).join(', ')}.`,
   );
-}
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
