@@ -1,20 +1,19 @@
 import { readFile } from 'node:fs/promises';
+import stripJsonComments from 'strip-json-comments';
 import { messageOf } from '../core/errors.js';
+import { isObject, type JsonObject } from '../core/json.js';
 import { settingsSchema } from '../workspace/settings.js';
 import { decodeText } from '../workspace/text/encoding.js';
 import { UsageError } from './arguments.js';
 
-type Values = Record<string, unknown>;
-
-const STRING = /"(?:[^"\\]|\\.)*"/.source;
-const COMMENT = new RegExp(`(${STRING})|//[^\\r\\n]*|/\\*[^]*?\\*/`, 'g');
-const TRAILING_COMMA = new RegExp(`(${STRING})|,(?=\\s*[}\\]])`, 'g');
-
 /** Reads Tiller's settings from a file such as the editor's own settings.json, comments and all. */
-export async function readConfigFile(file: string): Promise<Values> {
+export async function readConfigFile(file: string): Promise<JsonObject> {
   try {
     const { text = '' } = (await decodeText(await readFile(file))) ?? {};
-    const json: unknown = JSON.parse(text.replace(COMMENT, '$1').replace(TRAILING_COMMA, '$1'));
+    // The library would not end a comment at a lone CR.
+    const json: unknown = JSON.parse(
+      stripJsonComments(text.replace(/\r(?!\n)/g, '\n'), { trailingCommas: true }),
+    );
     if (!isObject(json)) throw new Error('It must hold one JSON object.');
     return tillerSettings(json);
   } catch (error) {
@@ -22,11 +21,11 @@ export async function readConfigFile(file: string): Promise<Values> {
   }
 }
 
-function tillerSettings({ tiller, ...flat }: Values): Values {
+function tillerSettings({ tiller, ...flat }: JsonObject): JsonObject {
   const nested = Object.entries(isObject(tiller) ? tiller : {}).map(
     ([key, value]) => [`tiller.${key}`, value] as const,
   );
-  const settings: Values = {};
+  const settings: JsonObject = {};
   for (const [key, value] of [...nested, ...Object.entries(flat)]) {
     const [name = '', ...inner] = key.replace(/^tiller\./, '').split('.');
     if (Object.hasOwn(settingsSchema.shape, name)) settings[name] = withValue(settings[name], inner, value);
@@ -40,8 +39,4 @@ function withValue(holder: unknown, [key, ...inner]: string[], value: unknown): 
   if (key === undefined) return value;
   const fields = isObject(holder) ? holder : {};
   return { ...fields, [key]: withValue(fields[key], inner, value) };
-}
-
-function isObject(value: unknown): value is Values {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
