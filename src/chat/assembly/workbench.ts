@@ -126,7 +126,8 @@ export class Workbench {
       fetch: (url, init) => createFetch(this.services.host, approved.guardRequest)(url, init),
       approve: async (touches) => void (await approved.approve(touches)),
       handOver: (file) => {
-        const reader = this.builtIn.find(({ name }) => name === fileTypeOf(file)?.reader);
+        const wanted = fileTypeOf(file)?.reader;
+        const reader = wanted === undefined ? undefined : this.builtIn.find(({ name }) => name === wanted);
         return reader && readWith(reader, file, context);
       },
     };
